@@ -1,0 +1,1 @@
+"""Theory of mind for human-agent teams."""

@@ -1,0 +1,3 @@
+from mentalize.cli import main
+
+main()

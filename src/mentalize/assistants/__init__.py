@@ -1,0 +1,1 @@
+"""Who helps: by acting, or by telling."""

@@ -1,0 +1,30 @@
+"""The command line. Commands import JAX inside their functions, so that `--help` is quick."""
+
+import os
+import sys
+
+import typer
+from platformdirs import user_cache_path
+
+from mentalize.errors import InputError
+
+app = typer.Typer(
+    help="Watch a partner, work out what they want and believe, then act, tell them or stay quiet.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+@app.callback()
+def keep_compiled_code() -> None:
+    os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(user_cache_path("mentalize") / "jax"))
+    os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0.05")
+
+
+def main() -> None:
+    try:
+        app()
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)

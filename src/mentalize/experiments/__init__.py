@@ -1,0 +1,1 @@
+"""Loops that run agents in a world, and the comparisons made of them."""

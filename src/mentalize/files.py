@@ -1,0 +1,56 @@
+"""Reading text within a size limit, and writing without ever leaving half a file."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from mentalize.errors import InputError
+
+MEGABYTE = 1 << 20
+
+
+def read_text(path: Path, max_megabytes: int) -> str:
+    """A UTF-8 file's text, without a byte-order mark and with plain line ends."""
+    limit = max_megabytes * MEGABYTE
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            # A pipe or a device has no size, so the read is bounded as well.
+            too_large = path.stat().st_size > limit or len(text := file.read(limit + 1)) > limit
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError("this is not UTF-8 text; save it as UTF-8", path, f"line {line}") from None
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}", path) from None
+    if too_large:
+        raise InputError(f"the file is over the limit of {max_megabytes} MB", path)
+    return text
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a draft to write, with the same suffix. It replaces `path` only if all goes well."""
+    target = path.resolve()
+    if target.exists() and not target.is_file():
+        raise InputError("cannot write it: it is not a plain file; give a file's name", path)
+    draft = target.with_name(f".{secrets.token_hex(6)}{path.suffix}")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft.touch()
+        try:
+            yield draft
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"cannot write it: {error.strerror or error}", path) from None
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8", newline="\n")

@@ -1,0 +1,49 @@
+"""TOML and JSON text into validated records, with errors that give the place."""
+
+import json
+import tomllib
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from mentalize.errors import InputError, unknown
+
+Record = TypeVar("Record", bound=BaseModel)
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise InputError("the TOML is nested too deeply") from None
+    except ValueError as error:
+        raise InputError(f"not valid TOML: {error}") from None
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except RecursionError:
+        raise InputError("the JSON is nested too deeply") from None
+    except json.JSONDecodeError as error:
+        line = f"line {error.lineno}, " if error.lineno > 1 else ""
+        cut = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
+        cause = "it stops in the middle; is the file cut off?" if cut else error.msg
+        raise InputError(f"not valid JSON at {line}column {error.colno}: {cause}") from None
+    except ValueError as error:
+        raise InputError(f"not valid JSON: {error}") from None
+
+
+def validate(record: type[Record], data: object) -> Record:
+    """`data` as a `record`, or an error that names the first bad key."""
+    try:
+        return record.model_validate(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+    key = ".".join(str(part) for part in first["loc"])
+    if first["type"] == "extra_forbidden" and len(first["loc"]) == 1:
+        raise unknown("key", key, record.model_fields)
+    if first["type"] == "model_type":
+        raise InputError("expected keys with values here", key and f"key {key!r}")
+    cause = first["msg"].removeprefix("Value error, ")
+    raise InputError(cause[0].lower() + cause[1:], key and f"key {key!r}")

@@ -1,0 +1,1 @@
+"""The kitchen world: rules, observations, paths and skills."""

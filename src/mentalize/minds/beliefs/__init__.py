@@ -1,0 +1,1 @@
+"""Minds that infer what a partner believes."""

@@ -1,0 +1,1 @@
+"""The POMDP world: any finite model, its filter and solvers, and the maze."""
