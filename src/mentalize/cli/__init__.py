@@ -6,6 +6,7 @@ import sys
 import typer
 from platformdirs import user_cache_path
 
+from mentalize.cli import reproduce
 from mentalize.errors import InputError
 
 app = typer.Typer(
@@ -14,6 +15,9 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+
+app.add_typer(reproduce.app, name="reproduce")
 
 
 @app.callback()
