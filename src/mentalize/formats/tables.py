@@ -1,0 +1,255 @@
+"""Tables in and out: CSV as people and spreadsheets save it, and Parquet."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from jaxtyping import Float, Int
+
+from mentalize.errors import InputError, located
+from mentalize.files import MEGABYTE, read_text, replacing
+
+MAX_MEGABYTES = 1000
+MAX_TITLE_LINES = 50
+MAX_HEADER_LENGTH = 100_000
+SEPARATORS = ",;\t|"
+SUFFIXES = (".csv", ".parquet")
+
+COMMA_NUMBER = r"^[-+]?\d*,\d+([eE][-+]?\d+)?$"
+MAYBE_THOUSANDS = r"^[-+]?[1-9]\d{0,2},\d{3}$"
+# A spreadsheet runs a cell that starts like this, unless an apostrophe stands before it.
+FORMULA = r"'*[=+\-@\t\r]"
+
+
+@dataclass(frozen=True)
+class Table:
+    """The asked-for columns as text (null where empty), and the line on which each row starts."""
+
+    path: Path
+    cells: pl.DataFrame
+    lines: Int[np.ndarray, " row"]
+    separator: str
+
+    def __len__(self) -> int:
+        return self.cells.height
+
+    def __contains__(self, column: str) -> bool:
+        return column in self.cells.columns
+
+    def place(self, row: int) -> tuple[Path, str]:
+        """For `InputError(cause, *place)` and `located(*place)`."""
+        return self.path, f"{'line' if self.separator else 'row'} {self.lines[row]}"
+
+    def texts(self, column: str) -> pl.Series:
+        """A column in which no cell may be empty."""
+        self.refuse(column, self.cells[column].is_null(), "fill it in or remove the row")
+        return self.cells[column]
+
+    def numbers(self, column: str, empty: float | None = None) -> Float[np.ndarray, " row"]:
+        """A column of finite numbers. An empty cell is an error, unless `empty` stands for it."""
+        cells = self.texts(column) if empty is None else self.cells[column]
+        plain = cells.str.replace("\N{MINUS SIGN}", "-", literal=True)
+        if self._has_decimal_commas:
+            mixed = plain.str.contains(".", literal=True)
+            self.refuse(column, mixed, "other numbers here have a decimal comma; use one style")
+            plain = plain.str.replace(",", ".", literal=True)
+        else:
+            unclear = plain.str.contains(MAYBE_THOUSANDS)
+            self.refuse(column, unclear, "its comma may mark decimals or thousands; use a point")
+        values = plain.cast(pl.Float64, strict=False)
+        finite = values.is_finite().fill_null(False)
+        self.refuse(column, cells.is_not_null() & ~finite, "expected a finite number")
+        return (values if empty is None else values.fill_null(empty)).to_numpy()
+
+    def integers(self, column: str, empty: int | None = None) -> Int[np.ndarray, " row"]:
+        """A column of whole numbers, which may be written as `3.0`."""
+        values = self.numbers(column, empty)
+        whole = (values == np.round(values)) & (np.abs(values) < 2**53)
+        self.refuse(column, pl.Series(~whole), "expected a whole number")
+        return values.astype(np.int64)
+
+    def refuse(self, column: str, bad: pl.Series, advice: str) -> None:
+        """Raise an error about the first row that is `bad`, if there is one."""
+        if bad.any():
+            row = bad.arg_true()[0]
+            cell = self.cells[column][row]
+            shown = "empty" if cell is None else repr(cell[:60])
+            raise InputError(f"{column!r} is {shown}: {advice}", *self.place(row))
+
+    @cached_property
+    def _has_decimal_commas(self) -> bool:
+        evidence = pl.all().str.contains(COMMA_NUMBER)
+        if self.separator != ";":
+            evidence &= ~pl.all().str.contains(MAYBE_THOUSANDS)
+        return any(self.cells.select(evidence.any()).row(0))
+
+
+def read_table(
+    path: Path,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    max_megabytes: int = MAX_MEGABYTES,
+) -> Table:
+    """Read the named columns of a CSV or Parquet file. `Trial ID` serves for `trial_id`.
+
+    The header is the first line that names every required column, with whichever separator
+    makes it do so. Empty rows and repeats of the header are left out.
+    """
+    if path.suffix.lower() == ".parquet":
+        with located(path):
+            frame = _read_parquet(path, max_megabytes)
+        header, separator, lines = frame.columns, "", np.arange(1, frame.height + 1)
+    else:
+        text = read_text(path, max_megabytes)
+        with located(path):
+            header, separator, header_line, start = _find_header(text, required)
+            frame, lines = _read_rows(text[start:], len(header), separator, header_line + 1)
+    with located(path):
+        positions = _positions(header, required, optional)
+        cells = _as_text(frame, positions)
+    if separator:
+        cells = cells.select(pl.all().str.replace(f"^'({FORMULA})", "$1"))
+    empty = pl.all_horizontal(pl.all().is_null())
+    repeated = pl.all_horizontal(
+        pl.col(name).eq_missing(header[positions[name]].strip()) for name in required
+    )
+    keep = cells.select(~(empty | repeated)).to_series()
+    if not keep.any():
+        raise InputError("there are no rows under the header", path)
+    return Table(path, cells.filter(keep), lines[keep.to_numpy()], separator)
+
+
+def write_table(path: Path, frame: pl.DataFrame) -> None:
+    """Write CSV or Parquet, by the suffix. In a CSV, text that looks like a formula stays text."""
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(f"a table's name must end in {' or '.join(SUFFIXES)}", path)
+    with replacing(path) as draft:
+        if path.suffix.lower() == ".parquet":
+            frame.write_parquet(draft)
+            return
+        texts = [name for name, kind in frame.schema.items() if _is_text(kind)]
+        guarded = frame.with_columns(
+            pl.nth(frame.get_column_index(name)).cast(pl.String).str.replace(f"^{FORMULA}", "'$0")
+            for name in texts
+        )
+        guarded.columns = [re.sub(f"^{FORMULA}", r"'\g<0>", name) for name in frame.columns]
+        guarded.write_csv(draft)
+
+
+def _is_text(kind: pl.DataType) -> bool:
+    return isinstance(kind, pl.String | pl.Categorical | pl.Enum)
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\s_-]+", "", name).casefold()
+
+
+def _missing(header: Sequence[str], required: Sequence[str]) -> list[str]:
+    keys = {_key(name) for name in header}
+    return [name for name in required if _key(name) not in keys]
+
+
+def _no_column(missing: Sequence[str], required: Sequence[str]) -> InputError:
+    return InputError(f"no column named {missing[0]!r}; the header needs {', '.join(required)}")
+
+
+def _positions(
+    header: Sequence[str], required: Sequence[str], optional: Sequence[str]
+) -> dict[str, int]:
+    if missing := _missing(header, required):
+        raise _no_column(missing, required)
+    keys = [_key(name) for name in header]
+    wanted = [name for name in (*required, *optional) if _key(name) in keys]
+    for name in wanted:
+        if keys.count(_key(name)) > 1:
+            raise InputError(f"two columns are named {name!r}; rename or remove one")
+    return {name: keys.index(_key(name)) for name in wanted}
+
+
+def _find_header(text: str, required: Sequence[str]) -> tuple[list[str], str, int, int]:
+    """The header's names, its separator, its line, and where in `text` the rows start."""
+    fewest = list(required)
+    for number, line in enumerate(islice(re.finditer(r".*\n?", text), MAX_TITLE_LINES), 1):
+        for separator in SEPARATORS:
+            start = line[0][:MAX_HEADER_LENGTH]
+            header = next(csv.reader([start], delimiter=separator, skipinitialspace=True), [])
+            missing = _missing(header, required)
+            if not missing:
+                return header, separator, number, line.end()
+            fewest = min(fewest, missing, key=len)
+    raise _no_column(fewest, required)
+
+
+def _read_rows(
+    body: str, width: int, separator: str, first_line: int
+) -> tuple[pl.DataFrame, Int[np.ndarray, " row"]]:
+    # One spare column: a trailing separator is harmless, and anything else in it is a stray cell.
+    spare_header = separator.join(map(str, range(width + 1)))
+    try:
+        frame = pl.read_csv(
+            f"{spare_header}\n{body}".encode(), separator=separator, infer_schema=False
+        )
+    except pl.exceptions.PolarsError:
+        raise _broken_row(body, width, separator, first_line) from None
+    if (frame[:, width].str.strip_chars() != "").any():
+        raise _broken_row(body, width, separator, first_line)
+    breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))
+    heights = frame.select(breaks).to_series().to_numpy().astype(np.int64) + 1
+    return frame, first_line + np.cumsum(heights) - heights
+
+
+def _broken_row(body: str, width: int, separator: str, first_line: int) -> InputError:
+    """Polars does not say on which line it failed, so look for it."""
+    for line, record in _records(body, first_line):
+        place = f"line {line}"
+        if record.count('"') % 2:
+            return InputError("a quote opens and never closes; is the file cut off?", place)
+        count = re.sub(r'"[^"]*"', "", record).count(separator) + 1
+        if count > width + 1 or (count > width and record.rstrip(" \n")[-1] != separator):
+            advice = f"put quotes round a cell that holds {separator!r}"
+            return InputError(f"{count} cells under a header of {width}; {advice}", place)
+    return InputError("this is not a valid CSV file; check its quotes")
+
+
+def _records(body: str, first_line: int) -> Iterator[tuple[int, str]]:
+    """Each row's first line and text. A row goes on for as long as a quote is open."""
+    pending: list[str] = []
+    quotes = 0
+    for line in io.StringIO(body):
+        pending.append(line)
+        quotes += line.count('"')
+        if quotes % 2 == 0:
+            yield first_line, "".join(pending)
+            first_line += len(pending)
+            pending = []
+    if pending:
+        yield first_line, "".join(pending)
+
+
+def _read_parquet(path: Path, max_megabytes: int) -> pl.DataFrame:
+    try:
+        if path.stat().st_size > max_megabytes * MEGABYTE:
+            raise InputError(f"the file is over the limit of {max_megabytes} MB")
+        with path.open("rb") as file:
+            return pl.read_parquet(file)
+    except (OSError, pl.exceptions.PolarsError) as error:
+        cause = getattr(error, "strerror", None) or "it is not a whole Parquet file"
+        raise InputError(f"cannot read it: {cause}") from None
+
+
+def _as_text(frame: pl.DataFrame, positions: dict[str, int]) -> pl.DataFrame:
+    def tidy(position: int) -> pl.Expr:
+        text = pl.nth(position).cast(pl.String).str.strip_chars()
+        return pl.when(text != "").then(text)
+
+    try:
+        return frame.select(tidy(position).alias(name) for name, position in positions.items())
+    except pl.exceptions.PolarsError:
+        raise InputError(f"{', '.join(positions)} must hold plain numbers or text") from None
