@@ -6,7 +6,7 @@ import sys
 import typer
 from platformdirs import user_cache_path
 
-from mentalize.cli import reproduce
+from mentalize.cli import reproduce, solve
 from mentalize.errors import InputError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
 )
 
 
+app.command()(solve.solve)
 app.add_typer(reproduce.app, name="reproduce")
 
 

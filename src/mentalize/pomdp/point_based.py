@@ -1,0 +1,218 @@
+"""Point-based value iteration: walk forward from the start, then back the beliefs up in reverse.
+
+The backup is Pineau, Gordon and Thrun's (2003). Walks that follow the true state's MDP policy
+are from Shani, Brafman and Shimony (2007). Each alpha vector is the value of a real plan, so the
+result is a lower bound. Plans are chosen in single precision and valued in double.
+"""
+
+from collections.abc import Iterator
+from enum import IntEnum
+from functools import partial
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, Bool, Float, Int
+
+from mentalize.pomdp.model import Tables, expect, observe, predict
+
+WALKERS = 16
+DEPTH = 32
+# The pool has room for this many vectors, or fewer if one array would pass WORKING_NUMBERS.
+MOST_VECTORS = 1024
+WORKING_NUMBERS = 1 << 25
+# A vector is kept if it raises the value at its belief by this share.
+LEAST_GAIN = 1e-7
+# So that an observation which cannot happen at this belief still gets a sensible plan.
+TRACE = 1e-12
+
+Beliefs = Float[Array, "state walker"]
+
+
+class Guide(IntEnum):
+    """What picks a walker's action."""
+
+    POLICY = 0
+    TRUE_STATE = 1
+    QMDP = 2
+    CHANCE = 3
+
+
+GUIDE_SHARES = (0.55, 0.2, 0.1, 0.15)
+# Half the walkers are steady, to reach far goals. The rest change guide, and sometimes stumble.
+CHANGE_RATE = 0.15
+STUMBLE_RATE = 0.1
+
+
+class Problem(NamedTuple):
+    """A model with its states grouped by the observations that they can give."""
+
+    tables: Tables
+    mdp_values: Float[Array, "action state"]
+    members: Int[Array, "observation member"]
+    sensing: Float[Array, "observation member action"]
+
+
+class Pool(NamedTuple):
+    """Alpha vectors. A new one takes the place of the one that has gone unused for longest."""
+
+    vectors: Float[Array, "vector state"]
+    by_state: Float[Array, "state vector"]
+    actions: Int[Array, " vector"]
+    last_used: Float[Array, " vector"]
+    clock: Float[Array, ""]
+    last_gain: Float[Array, ""]
+
+
+def improve(
+    tables: Tables, mdp_values: Float[Array, "action state"], sweeps: int, seed: int
+) -> Iterator[Pool]:
+    """The pool after each step of an endless search. The next step overwrites it."""
+    problem = _group_states(tables, mdp_values)
+    pool = _first_pool(problem, sweeps)
+    random = np.random.default_rng(seed)
+    start = np.tile(np.asarray(tables.start, np.float32)[:, None], WALKERS)
+    go_on = min(0.5, float(tables.discount) ** DEPTH)
+    beliefs = start
+    while True:
+        trail = [jax.device_put(np.where(random.random(WALKERS) < go_on, beliefs, start))]
+        for guides in _guides(random):
+            luck = 1 - random.random((3, WALKERS), np.float32)
+            trail.append(jax.block_until_ready(_walk(problem, pool, trail[-1], guides, luck)))
+            yield pool
+        beliefs = np.asarray(trail.pop())
+        for visited in reversed(trail):
+            pool = jax.block_until_ready(_back_up(problem, pool, visited))
+            yield pool
+
+
+def _group_states(tables: Tables, mdp_values: Float[Array, "action state"]) -> Problem:
+    sensing = np.asarray(tables.sensing, np.float32).T
+    possible = sensing.any(axis=2)
+    members = np.argsort(~possible, axis=1, kind="stable")[:, : possible.sum(axis=1).max()]
+    grouped = np.take_along_axis(sensing, members[..., None], axis=1)
+    return Problem(tables, mdp_values, *jax.device_put((members.astype(np.int32), grouped)))
+
+
+def _first_pool(problem: Problem, sweeps: int) -> Pool:
+    observations, _, actions = problem.sensing.shape
+    width = max(problem.members.size, len(problem.tables.start), observations * actions * WALKERS)
+    room = max(min(MOST_VECTORS, WORKING_NUMBERS // width), 4 * WALKERS, 2 * actions)
+    action = np.arange(room) % actions
+    vectors = np.asarray(_blind_values(problem.tables, sweeps))[action]
+    never = np.float32(0)
+    pool = (vectors, vectors.T.astype(np.float32), action, np.full(room, never), never + 1, never)
+    return Pool(*jax.device_put(pool))
+
+
+@jax.jit
+def _blind_values(tables: Tables, sweeps: int) -> Float[Array, "action state"]:
+    """The value of repeating one action for ever, approached from below."""
+    worst = tables.reward.min(axis=1, keepdims=True) / (1 - tables.discount)
+
+    def sweep(_: int, values: Array) -> Array:
+        later = jax.vmap(partial(expect, tables))(values, jnp.arange(len(values)))
+        return tables.reward + tables.discount * later
+
+    return jax.lax.fori_loop(0, sweeps, sweep, jnp.broadcast_to(worst, tables.reward.shape))
+
+
+def _guides(random: np.random.Generator) -> Int[np.ndarray, "step walker"]:
+    shape = (DEPTH, WALKERS)
+    restless = np.arange(WALKERS) % 2
+    drawn = random.choice(len(Guide), shape, p=GUIDE_SHARES)
+    spell = np.cumsum(random.random(shape) < CHANGE_RATE * restless, axis=0).clip(max=DEPTH - 1)
+    guides = np.take_along_axis(drawn, spell, axis=0)
+    return np.where(random.random(shape) < STUMBLE_RATE * restless, int(Guide.CHANCE), guides)
+
+
+def _outcomes(
+    problem: Problem, beliefs: Beliefs, trace: float = 0.0
+) -> Float[Array, "observation member action walker"]:
+    """The joint chance of each next state and observation."""
+    actions = jnp.arange(len(problem.mdp_values))
+    predicted = jax.vmap(partial(predict, problem.tables, beliefs), out_axes=1)(actions)
+    return (predicted.astype(jnp.float32) + trace)[problem.members] * problem.sensing[..., None]
+
+
+def _draw(chances: Float[Array, "option walker"], luck: Float[Array, " walker"]) -> Array:
+    total = jnp.cumsum(chances, axis=0)
+    return (total < luck * total[-1]).sum(axis=0)
+
+
+@jax.jit
+def _walk(
+    problem: Problem,
+    pool: Pool,
+    beliefs: Beliefs,
+    guides: Int[Array, " walker"],
+    luck: Float[Array, "3 walker"],
+) -> Beliefs:
+    walkers = jnp.arange(WALKERS)
+    advice = {
+        Guide.POLICY: pool.actions[(beliefs.T @ pool.by_state).argmax(axis=1)],
+        Guide.TRUE_STATE: problem.mdp_values[:, _draw(beliefs, luck[0])].argmax(axis=0),
+        Guide.QMDP: (problem.mdp_values @ beliefs).argmax(axis=0),
+        Guide.CHANCE: ((1 - luck[1]) * len(problem.mdp_values)).astype(int),
+    }
+    action = jnp.stack([advice[guide] for guide in Guide])[guides, walkers]
+    outcomes = _outcomes(problem, beliefs)[:, :, action, walkers]
+    seen = _draw(outcomes.sum(axis=1), luck[2])
+    joint = jnp.zeros_like(beliefs).at[problem.members[seen], walkers[:, None]]
+    after = observe(joint.add(outcomes[seen, :, walkers]), jnp.ones_like(beliefs))
+    # Chances that small would slow the arithmetic down and change no choice.
+    return jnp.where(after < TRACE, 0, after)
+
+
+def _best_plans(
+    problem: Problem, pool: Pool, beliefs: Beliefs
+) -> tuple[Int[Array, " walker"], Int[Array, "observation walker"]]:
+    """The best action at each belief, and the vector to follow after each observation."""
+    outcomes = _outcomes(problem, beliefs, TRACE)
+    scores = jnp.einsum("omaw,omv->oawv", outcomes, pool.by_state[problem.members])
+    later = scores.max(axis=-1).sum(axis=0)
+    action = (problem.tables.reward @ beliefs + problem.tables.discount * later).argmax(axis=0)
+    return action, scores[:, action, jnp.arange(WALKERS)].argmax(axis=-1)
+
+
+def _plan_values(
+    problem: Problem, pool: Pool, action: Array, follow: Int[Array, "observation walker"]
+) -> Float[Array, "walker state"]:
+    tables, members = problem.tables, problem.members[..., None]
+    sensing = tables.sensing[action, members, jnp.arange(len(members))[:, None, None]]
+    worth = sensing * pool.vectors[follow[:, None], members]
+    arriving = jnp.zeros((len(tables.start), WALKERS)).at[problem.members].add(worth)
+    later = jax.vmap(partial(expect, tables, arriving))(jnp.arange(len(tables.reward)))
+    return tables.reward[action] + tables.discount * later[action, :, jnp.arange(WALKERS)]
+
+
+def _worth_keeping(
+    new: Float[Array, "walker state"], old: Float[Array, "walker state"], beliefs: Beliefs
+) -> Bool[Array, " walker"]:
+    """A vector must beat the pool at its belief, and the vectors of the walkers before it."""
+    better = ((new - old - LEAST_GAIN * jnp.abs(old)) * beliefs.T).sum(axis=1) > 0
+    across = new @ beliefs
+    matched = jnp.triu(across >= jnp.diag(across), k=1) & better[:, None]
+    return better & ~matched.any(axis=0)
+
+
+@partial(jax.jit, donate_argnames="pool")
+def _back_up(problem: Problem, pool: Pool, beliefs: Beliefs) -> Pool:
+    action, follow = _best_plans(problem, pool, beliefs)
+    new = _plan_values(problem, pool, action, follow)
+    current = (beliefs.T @ pool.by_state).argmax(axis=1)
+    kept = _worth_keeping(new, pool.vectors[current], beliefs)
+    last_used = pool.last_used.at[jnp.append(follow, current)].set(pool.clock)
+    # The best vector at the start is never the one to go, so the value there never falls.
+    last_used = last_used.at[(pool.vectors @ problem.tables.start).argmax()].set(pool.clock + 1)
+    stalest = jax.lax.top_k(-last_used, WALKERS)[1]
+    slots = jnp.where(kept, stalest[jnp.cumsum(kept) - 1], len(last_used))
+    return Pool(
+        vectors=pool.vectors.at[slots].set(new, mode="drop"),
+        by_state=pool.by_state.at[:, slots].set(new.T.astype(jnp.float32), mode="drop"),
+        actions=pool.actions.at[slots].set(action, mode="drop"),
+        last_used=last_used.at[slots].set(pool.clock, mode="drop"),
+        clock=pool.clock + 1,
+        last_gain=jnp.where(kept.any(), pool.clock, pool.last_gain),
+    )
