@@ -1,0 +1,102 @@
+"""The paper's binary feature maps (III-A). All of a state but its clock can be read back."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, UInt8
+
+from mentalize.kitchen.blueprint import COOK_TIME, Blueprint
+from mentalize.kitchen.recipes import orders_of
+from mentalize.kitchen.rules import look
+from mentalize.kitchen.state import View
+from mentalize.kitchen.things import FOODS, ITEMS, SOUP_FOODS, Action, Form, Item, Tile
+
+if TYPE_CHECKING:
+    from mentalize.kitchen.world import Kitchen
+
+LAST_STEPS = 40  # as in overcooked_ai, a soup kitchen shows when the game is about to end
+TILES = {
+    "salad": (Tile.COUNTER, Tile.BOARD, Tile.SERVING),
+    "soup": (Tile.COUNTER, Tile.POT, Tile.SERVING, Tile.DISHES, Tile.ONIONS),
+    "orders": (Tile.COUNTER, Tile.POT, Tile.SERVING, Tile.DISHES, Tile.ONIONS, Tile.TOMATOES),
+}
+
+
+def _item_features(rules: str, item: Item) -> dict[str, bool]:
+    foods = {"salad": FOODS, "soup": SOUP_FOODS[:1], "orders": SOUP_FOODS}[rules]
+    inside = () if item.form == Form.RAW else item.foods
+    features = {food: item == Item(Form.RAW, (food,)) for food in foods}
+    if rules == "salad":
+        features |= {f"chopped {food}": food in inside for food in foods}
+        return features | {"plate": item.form == Form.PLATE}
+    features |= {"dish": item.form == Form.DISH, "soup": item.form == Form.SOUP}
+    return features | {
+        f"{n} {food} inside": inside.count(food) >= n for food in foods for n in (1, 2, 3)
+    }
+
+
+@cache
+def plane_groups(blueprint: Blueprint, cooks: int) -> dict[str, tuple[str, ...]]:
+    """The planes' names, in order. What a cook holds shows at her cell."""
+    is_salad = blueprint.rules == "salad"
+    times = [order.time for order in orders_of(blueprint)] + [i.timer for i in blueprint.items]
+    tickets = blueprint.orders if blueprint.tickets else ()
+    groups = {
+        "cooks": ("me", *(f"cook +{later}" for later in range(1, cooks))),
+        "facing": tuple(f"facing {action.name.lower()}" for action in list(Action)[:4]),
+        "tiles": tuple(tile.name.lower() for tile in TILES[blueprint.rules]),
+        "items": tuple(_item_features(blueprint.rules, ITEMS[0])),
+        "timers": tuple(f"timer bit {n}" for n in range(max(COOK_TIME, *times).bit_length())),
+        "ending": ("ending",),
+        "ticket": tuple(f"wanted {'+'.join(order.ingredients)}" for order in tickets),
+    }
+    if is_salad:
+        del groups["timers"], groups["ending"]
+    return {group: names for group, names in groups.items() if names}
+
+
+def planes(kitchen: "Kitchen", view: View) -> UInt8[Array, "plane height width"]:
+    """Each cell's features are packed into the bits of a word, and unpacked in one pass."""
+    blueprint, state, cooks = kitchen.blueprint, view.state, kitchen.cooks
+    plan, groups = kitchen.floorplan, plane_groups(blueprint, cooks)
+    cells = [cell for cell, _ in blueprint.letters()]
+    station = np.array([plan.stations.get(cell, plan.station_size - 1) for cell in cells])
+    floor = np.array([plan.floors.get(cell, -1) for cell in cells])
+    tiles = [
+        0 if cell in plan.floors else 1 << TILES[blueprint.rules].index(plan.tile_at(cell))
+        for cell in cells
+    ]
+    features = [_item_features(blueprint.rules, item).values() for item in ITEMS]
+    item_bits = np.array([sum(on << bit for bit, on in enumerate(row)) for row in features])
+
+    item, who, facing = look(state.items, station), 0, 0
+    for cook in range(cooks):
+        here = (floor == state.floor[cook]) & view.sees_cook[cook]
+        item = jnp.where(here, state.held[cook], item)
+        who = jnp.where(here, 1 << (cook - view.cook) % cooks, who)
+        facing = jnp.where(here, 1 << state.facing[cook], facing)
+    bits = {
+        "cooks": who,
+        "facing": facing,
+        "tiles": np.array(tiles),
+        "items": look(jnp.asarray(item_bits, jnp.uint32), item),
+        "timers": look(state.timers, station),
+        "ending": state.time >= kitchen.steps - LAST_STEPS,
+        "ticket": jnp.where(state.tickets[0] < 0, 0, 1 << state.tickets[0].astype(jnp.int32)),
+    }
+
+    unpacked, word, used = [], jnp.zeros(len(cells), jnp.uint32), 0
+    for group, names in groups.items():
+        if used + len(names) > 32:
+            unpacked.append(_unpack(word, used))
+            word, used = jnp.zeros_like(word), 0
+        word |= jnp.asarray(bits[group]).astype(jnp.uint32) << used
+        used += len(names)
+    stacked = jnp.concatenate([*unpacked, _unpack(word, used)])
+    return stacked.reshape(-1, blueprint.height, blueprint.width)
+
+
+def _unpack(word: Array, count: int) -> UInt8[Array, "plane cell"]:
+    return (word >> jnp.arange(count, dtype=jnp.uint32)[:, None] & 1).astype(jnp.uint8)

@@ -1,0 +1,71 @@
+"""What is best to cook in each pot, given what is in it already."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import jax
+import numpy as np
+from jaxtyping import Array, Int
+
+from mentalize.kitchen.blueprint import Blueprint, Order
+from mentalize.kitchen.paths import FAR, Paths
+from mentalize.kitchen.recipes import DISPENSED, orders_of
+from mentalize.kitchen.starts import Starts
+from mentalize.kitchen.things import CODES, DISH, ITEMS, POT_SIZE, SOUP_FOODS, Form, Item, Tile, raw
+
+STEPS_AN_ERRAND = 6  # about what fetching one thing takes, to weigh small soups against large
+
+
+class PotPlans(NamedTuple):
+    """Onions and tomatoes still to add. For a pot that is cooking: those of its next soup."""
+
+    lacks: Int[Array, "ticket station item food"]
+
+
+def plan_pots(
+    blueprint: Blueprint, tiles: Int[np.ndarray, " station"], paths: Paths, starts: Starts
+) -> PotPlans:
+    orders = orders_of(blueprint)
+    menus = [(order,) for order in orders] if blueprint.tickets else [orders]
+    lacks = np.zeros((len(menus), len(tiles), len(ITEMS), len(SOUP_FOODS)), np.int8)
+    reach = np.asarray(paths.to_station)[-1][np.asarray(starts.floors)[0]] < FAR
+    lying = np.asarray(starts.items)[0]
+    for pot in np.flatnonzero(tiles == Tile.POT):
+        linked = _linked(reach, tiles, pot)
+        supplies = {DISPENSED.get(tile) for tile in tiles[linked]}
+        supplies |= {ITEMS[code] for code in lying[linked]}
+        if DISH not in supplies or Tile.SERVING not in tiles[linked]:
+            continue
+        for ticket, menu in enumerate(menus):
+            for item in ITEMS:
+                inside = Counter(item.foods if item.form == Form.MIX else ())
+                missing = _best_soup(menu, inside, supplies) - inside
+                if blueprint.rules == "soup" and not missing:  # it has to be filled, come what may
+                    missing = Counter(onion=POT_SIZE) - inside
+                lacks[ticket, pot, CODES[item]] = [missing[food] for food in SOUP_FOODS]
+    return PotPlans(jax.device_put(lacks))
+
+
+def _linked(reach: np.ndarray, tiles: np.ndarray, pot: int) -> np.ndarray:
+    """The stations from which things can get to a pot, passed over counters if need be."""
+    cooks = reach[:, pot]
+    for _ in reach:
+        counters = reach[cooks].any(axis=0) & (tiles == Tile.COUNTER)
+        cooks = cooks | (reach & counters).any(axis=1)
+    return reach[cooks].any(axis=0)
+
+
+def _best_soup(menu: tuple[Order, ...], inside: Counter, supplies: set[Item | None]) -> Counter:
+    """The most value for the time. If nothing is worth it, what is inside: cook it to clear it."""
+    best, best_rate = inside, 0.0
+    for order in menu:
+        foods: Counter = Counter(order.ingredients)
+        errands = (foods - inside).total() + 3  # start it, fetch a dish, serve it
+        rate = order.value / (order.time + STEPS_AN_ERRAND * errands)
+        if (
+            inside <= foods
+            and {raw(food) for food in foods - inside} <= supplies
+            and rate > best_rate
+        ):
+            best, best_rate = foods, rate
+    return best
