@@ -2,4 +2,7 @@
 
 import typer
 
+from mentalize.cli import food_trucks
+
 app = typer.Typer(help="Make a paper's tables and figures again.", no_args_is_help=True)
+app.command()(food_trucks.food_trucks)
