@@ -1,1 +1,26 @@
 """Theory of mind for human-agent teams."""
+
+from importlib import import_module
+from typing import Any
+
+# Each name's module is imported on first use, so that importing the package does not import JAX.
+_MODULES = {
+    "InputError": "errors",
+    "Game": "kitchen.game",
+    "replay": "kitchen.game",
+    "load_kitchen": "formats.kitchens",
+    "load_games": "formats.games",
+    "write_games": "formats.games",
+    "load_mind": "minds.goals.catalog",
+}
+__all__ = sorted(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

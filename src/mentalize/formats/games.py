@@ -1,0 +1,96 @@
+"""Games from any file that holds them, and games to the product's JSON Lines."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path
+
+from mentalize.errors import InputError, located
+from mentalize.files import read_text, replacing
+from mentalize.formats.game_lines import game_line, read_line
+from mentalize.formats.kitchens import KitchenChoice, KitchenSource
+from mentalize.formats.records import parse_json
+from mentalize.kitchen.game import Game
+
+MAX_MEGABYTES = 1000
+PICKLES = (".pickle", ".pkl", ".pk", ".p")
+TABLES = (".csv", ".tsv", ".parquet")
+
+Reader = Callable[[], Game]  # reads and checks one game
+
+
+def load_games(
+    path: str | os.PathLike[str],
+    kitchen: KitchenSource | None = None,
+    *,
+    rules: str | None = None,
+    on_bad: Callable[[InputError], None] | None = None,
+) -> list[Game]:
+    """The games of a JSON Lines file, of a folder of them, or of an overcooked_ai log.
+
+    `kitchen` is the kitchen, or the folder of kitchens, for games that do not carry their own.
+    With `on_bad`, a bad game's error is passed to it and the game is left out.
+    """
+    return [game for _, game in numbered_games(Path(path), kitchen, rules=rules, on_bad=on_bad)]
+
+
+def numbered_games(
+    path: Path,
+    kitchen: KitchenSource | None = None,
+    *,
+    rules: str | None = None,
+    on_bad: Callable[[InputError], None] | None = None,
+) -> Iterator[tuple[int, Game]]:
+    """Each game with its position in the file, which leaving out a bad game does not change."""
+    choice = KitchenChoice(kitchen, rules)
+    files = sorted(path.glob("[!.]*.jsonl")) if path.is_dir() else [path]
+    readers = (reader for file in files for reader in _readers(file, choice))
+    found = False
+    for number, read in enumerate(readers):
+        try:
+            game = read()
+        except InputError as error:
+            if on_bad is None:
+                raise
+            on_bad(error)
+        else:
+            found = True
+            yield number, game
+    if not found:
+        raise InputError("there is no game to read here", path)
+
+
+def write_games(path: str | os.PathLike[str], games: Iterable[Game]) -> None:
+    with replacing(Path(path)) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(map(game_line, games))
+
+
+def _readers(path: Path, choice: KitchenChoice) -> Iterable[Reader]:
+    suffix = path.suffix.lower()
+    if suffix in PICKLES:
+        raise InputError(
+            "a pickle can run code, so it is never opened. If you trust it, turn it into CSV: "
+            f"pandas.read_pickle({str(path)!r}).to_csv({str(path.with_suffix('.csv'))!r})",
+            path,
+        )
+    if suffix in TABLES:
+        from mentalize.formats.trials import trial_readers  # Polars takes a while to import
+
+        return trial_readers(path, choice)
+    text = read_text(path, MAX_MEGABYTES)
+    if suffix != ".jsonl" and re.search(r'"ep_actions"\s*:', text):
+        from mentalize.formats.trajectories import trajectory_readers
+
+        return trajectory_readers(text, path, choice)
+    return _line_readers(text, path, choice)
+
+
+def _line_readers(text: str, path: Path, choice: KitchenChoice) -> Iterator[Reader]:
+    def read(line: str, number: int) -> Game:
+        with located(path, f"line {number}"):
+            return read_line(parse_json(line), f"{path.stem}:{number}", choice)
+
+    for number, line in enumerate(re.finditer(r".*\n?", text), 1):
+        if line[0].strip():
+            yield partial(read, line[0], number)

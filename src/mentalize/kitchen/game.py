@@ -1,0 +1,119 @@
+"""A game is its start and its actions. Its states come from replaying them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
+
+import jax
+import numpy as np
+from jax.typing import ArrayLike
+from jaxtyping import Array, Bool, Float, Int, Shaped
+
+from mentalize.kitchen import rules
+from mentalize.kitchen.blueprint import Blueprint
+from mentalize.kitchen.chunks import scan_in_chunks
+from mentalize.kitchen.goals import WAIT, goal_names
+from mentalize.kitchen.state import State
+from mentalize.kitchen.things import GOAL_NAMES
+from mentalize.kitchen.world import Kitchen, build
+
+
+@dataclass(frozen=True, eq=False)
+class Game:
+    name: str
+    blueprint: Blueprint  # with one start
+    actions: Int[np.ndarray, "step cook"]
+    players: tuple[str, ...] = ()
+    goals: Int[np.ndarray, "step cook"] | None = None  # the true ones: stations, or goals.WAIT
+    goal_names: Shaped[np.ndarray, "step cook"] | None = None  # by default the kitchen's own
+    extra: Mapping[str, Any] = field(default_factory=dict)  # other keys, such as a condition
+
+    @classmethod
+    def played(
+        cls,
+        name: str,
+        kitchen: Kitchen,
+        start: State,
+        actions: ArrayLike,
+        goals: ArrayLike | None = None,
+        **fields: Any,
+    ) -> Self:
+        """The game that began at `start`, in a kitchen that may have many starts."""
+        blueprint = kitchen.pinned(start)
+        if goals is not None:
+            # A corner that only held an item in other starts is no station of the pinned kitchen.
+            kept = build(blueprint).floorplan.stations
+            numbers = np.full(kitchen.stations, WAIT, np.int16)
+            for cell, station in kitchen.floorplan.stations.items():
+                numbers[station] = kept.get(cell, WAIT)
+            fields["goals"] = numbers[np.asarray(goals, int).reshape(-1, kitchen.cooks)]
+        moves = np.asarray(actions, np.int8).reshape(-1, kitchen.cooks)
+        return cls(name, blueprint, moves, **fields)
+
+    @property
+    def kitchen(self) -> Kitchen:
+        return build(self.blueprint)
+
+    @property
+    def steps(self) -> int:
+        return len(self.actions)
+
+    def key(self, name: str) -> Any:
+        """The value by which to group this game's results; `None` if it has no such key."""
+        own = {
+            "name": self.name,
+            "kitchen": self.blueprint.name,
+            "rules": self.blueprint.rules,
+            "players": "+".join(self.players) or None,
+        }
+        return self.extra.get(name, own.get(name))
+
+
+class Replay(NamedTuple):
+    """NumPy arrays. `states` has one more step than the rest: it ends with the last state."""
+
+    states: State
+    rewards: Float[np.ndarray, " step"]
+    used: Int[np.ndarray, "step cook"]  # the station of an effective interaction, or goals.WAIT
+
+    @property
+    def effective(self) -> Bool[np.ndarray, "step cook"]:
+        """Whose interaction changed what she holds or a station."""
+        return self.used != WAIT
+
+    @property
+    def score(self) -> float:
+        total = float(self.rewards.sum(dtype=np.float64))
+        return int(total) if total.is_integer() else round(total, 4)
+
+    def state(self, step: int) -> State:
+        return jax.tree.map(lambda values: values[step], self.states)
+
+
+def replay(game: Game) -> Replay:
+    """Play all of a game's actions, also those past the kitchen's usual number of steps."""
+    kitchen = game.kitchen
+    start = jax.device_get(kitchen.start())
+    _, (after, rewards, used) = scan_in_chunks(_step, kitchen.bare(), start, game.actions)
+    states = jax.tree.map(lambda first, rest: np.concatenate([first[None], rest]), start, after)
+    return Replay(states, rewards, used)
+
+
+def _step(kitchen: Kitchen, state: State, actions: Int[Array, " cook"]) -> tuple[State, Any]:
+    _, _, effective = rules.interactions(kitchen, state, actions)
+    after, reward, _ = rules.step(kitchen, state, actions)
+    return after, (after, reward, jax.numpy.where(effective, rules.faced(kitchen, state), WAIT))
+
+
+def name_stations(
+    kitchen: Kitchen, played: Replay, stations: Int[np.ndarray, "step cook"]
+) -> Shaped[np.ndarray, "step cook"]:
+    """What the kitchen calls going for each of `stations`, at its step."""
+    before = jax.tree.map(lambda values: values[:-1], played.states)
+    _, names = scan_in_chunks(_names, kitchen.bare(), None, before)
+    chosen = np.take_along_axis(names, stations[..., None], axis=-1)[..., 0]
+    return np.array(GOAL_NAMES, object)[chosen]
+
+
+def _names(kitchen: Kitchen, _: None, state: State) -> tuple[None, Int[Array, "cook station"]]:
+    return None, goal_names(kitchen, state)
