@@ -5,7 +5,7 @@ from functools import cached_property
 
 from mentalize.errors import InputError
 from mentalize.kitchen.blueprint import MAX_SIDE, Blueprint, Cell
-from mentalize.kitchen.things import DIRECTIONS, ITEM_LETTERS, TILE_LETTERS, Tile
+from mentalize.kitchen.things import DIRECTIONS, ITEM_LETTERS, TILE_LETTERS, WALL_LETTER, Tile
 
 # Tables are padded to these sizes, so that most kitchens share their compiled code.
 FLOOR_SIZES = (32, 64, 128, 256, 400)
@@ -34,11 +34,6 @@ class Floorplan:
     def __hash__(self) -> int:
         return hash((*self.floors, *self.stations, *self.tiles))
 
-    def tile_at(self, cell: Cell) -> Tile:
-        if cell in self.stations:
-            return self.tiles[self.stations[cell]]
-        return Tile.NONE if cell in self.floors else Tile.COUNTER
-
     @cached_property
     def floor_size(self) -> int:
         return next(size for size in FLOOR_SIZES if size >= len(self.floors))
@@ -51,7 +46,7 @@ class Floorplan:
 
 def read_floorplan(blueprint: Blueprint) -> Floorplan:
     _check_outline(blueprint)
-    allowed = STATION_LETTERS[blueprint.rules]
+    allowed = STATION_LETTERS[blueprint.rules] + WALL_LETTER
     floors: dict[Cell, int] = {}
     for cell, letter in blueprint.letters():
         if letter not in allowed + FLOOR_LETTERS:
@@ -70,7 +65,7 @@ def read_floorplan(blueprint: Blueprint) -> Floorplan:
     tiles = {
         cell: Tile.COUNTER if letter in ITEM_LETTERS else TILE_LETTERS[letter]
         for cell, letter in blueprint.letters()
-        if cell not in floors and (cell in touched or letter != "X")
+        if cell not in floors and letter != WALL_LETTER and (cell in touched or letter != "X")
     }
     for count, limit, what in (
         (len(floors), FLOOR_SIZES[-1], "floor cells"),

@@ -83,11 +83,16 @@ class Replay(NamedTuple):
 
     @property
     def score(self) -> float:
-        total = float(self.rewards.sum(dtype=np.float64))
-        return int(total) if total.is_integer() else round(total, 4)
+        return total_score(self.rewards)
 
     def state(self, step: int) -> State:
         return jax.tree.map(lambda values: values[step], self.states)
+
+
+def total_score(rewards: ArrayLike) -> float:
+    """A whole number, where it is one."""
+    total = float(np.sum(rewards, dtype=np.float64))
+    return int(total) if total.is_integer() else round(total, 4)
 
 
 def replay(game: Game) -> Replay:

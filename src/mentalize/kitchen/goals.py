@@ -8,10 +8,13 @@ from jaxtyping import Array, Bool, Float, Int
 
 from mentalize.kitchen.rules import effect_of, faced, look
 from mentalize.kitchen.state import State
-from mentalize.kitchen.things import GOAL_NAMES
+from mentalize.kitchen.things import EMPTY, GOAL_NAMES, Tile
 from mentalize.kitchen.world import Kitchen
 
 WAIT = -1  # indexes the last station, which is padding in every kitchen and stands for `wait`
+# Log odds against a ticket, for a thing that it does not call for. Anybody may have filled a pot.
+ODD_IN_HAND = 4.0
+ODD_IN_POT = 2.0
 
 
 class Goals(NamedTuple):
@@ -21,6 +24,9 @@ class Goals(NamedTuple):
     name: Int[Array, "cook station"]  # positions in things.GOAL_NAMES
     xy: Int[Array, "station 2"]  # -1 for `wait`
     ticket: Float[Array, " ticket"]  # which order is wanted, where that can be a secret
+    # Her lasting liking for each station, as a normal belief; among partners it is N(0, 1).
+    taste: Float[Array, "cook station"]
+    taste_doubt: Float[Array, "cook station"]
 
     @property
     def by_name(self) -> Float[Array, "cook name"]:
@@ -44,15 +50,28 @@ def name_goals(
     p: Float[Array, "cook station"],
     ticket: Float[Array, " ticket"] | None = None,
 ) -> Goals:
-    """Wrap a mind's probabilities. By default a secret ticket is equally likely to be any."""
+    """Wrap a mind's probabilities. Of the ticket and of tastes it says only the prior."""
     if ticket is None:
         ticket = ticket_prior(kitchen, state)
-    return Goals(p, goal_names(kitchen, state), kitchen.station_xy, ticket)
+    names = goal_names(kitchen, state)
+    return Goals(p, names, kitchen.station_xy, ticket, jnp.zeros_like(p), jnp.ones_like(p))
 
 
 def ticket_prior(kitchen: Kitchen, state: State) -> Float[Array, " ticket"]:
-    count = len(kitchen.recipes.values)
-    return jnp.where(state.tickets[0] < 0, 1 / count, jnp.arange(count) == state.tickets[0])
+    """What this state alone says of the ticket: those who read it carry and cook what it needs."""
+    tickets = jnp.arange(len(kitchen.recipes.values))
+    if len(tickets) == 1:
+        return jnp.ones(1)
+    carried = jnp.where(kitchen.reads_ticket, state.held, EMPTY)
+    in_pots = jnp.where(kitchen.tiles == Tile.POT, state.items, EMPTY)
+    odd = (kitchen.pots.worth < 0).astype(float)
+    oddness = ODD_IN_HAND * odd[:, carried].sum(axis=1) + ODD_IN_POT * odd[:, in_pots].sum(axis=1)
+    return jnp.where(state.tickets[0] < 0, jax.nn.softmax(-oddness), tickets == state.tickets[0])
+
+
+def with_ticket(state: State, ticket: Int[Array, ""]) -> State:
+    """The state as it is if this ticket is the one."""
+    return state._replace(tickets=state.tickets.at[0].set(ticket.astype(state.tickets.dtype)))
 
 
 def would_act(kitchen: Kitchen, state: State) -> Bool[Array, "cook station"]:

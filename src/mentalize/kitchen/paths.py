@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import jax
 import numpy as np
-from jaxtyping import Array, Int
+from jaxtyping import Array, Float, Int
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra, floyd_warshall
 
@@ -26,6 +26,7 @@ class Paths(NamedTuple):
     to_station: Int[Array, "blocked floor station"]
     to_floor: Int[Array, "blocked floor floor"]
     onward: Int[Array, "tile station"]  # from a station to the nearest of a tile; 0 if none
+    span: Float[Array, ""]  # the mean walk to a station in reach: how large the kitchen feels
 
 
 def find_paths(plan: Floorplan) -> Paths:
@@ -63,5 +64,7 @@ def find_paths(plan: Floorplan) -> Paths:
         shortest = np.full(stations, FAR)
         np.minimum.at(shortest, ahead, nearest[:, None])
         onward[tile] = np.where(shortest < FAR, shortest, 0)
+    walks = to_station[-1][to_station[-1] < FAR]
+    span = np.float32(walks.mean() if walks.size else 1)
     tables = moved.astype(np.int32), ahead.astype(np.int32), to_station, distance[..., :floors]
-    return Paths(*jax.device_put((*tables, onward)))
+    return Paths(*jax.device_put((*tables, onward, span)))

@@ -11,7 +11,18 @@ from mentalize.kitchen.blueprint import COOK_TIME, Blueprint
 from mentalize.kitchen.recipes import orders_of
 from mentalize.kitchen.rules import look
 from mentalize.kitchen.state import View
-from mentalize.kitchen.things import FOODS, ITEMS, SOUP_FOODS, Action, Form, Item, Tile
+from mentalize.kitchen.things import (
+    FOODS,
+    ITEM_LETTERS,
+    ITEMS,
+    SOUP_FOODS,
+    TILE_LETTERS,
+    WALL_LETTER,
+    Action,
+    Form,
+    Item,
+    Tile,
+)
 
 if TYPE_CHECKING:
     from mentalize.kitchen.world import Kitchen
@@ -22,6 +33,14 @@ TILES = {
     "soup": (Tile.COUNTER, Tile.POT, Tile.SERVING, Tile.DISHES, Tile.ONIONS),
     "orders": (Tile.COUNTER, Tile.POT, Tile.SERVING, Tile.DISHES, Tile.ONIONS, Tile.TOMATOES),
 }
+
+
+def _tile_planes(blueprint: Blueprint) -> dict[str, str]:
+    """The letters that each plane of tiles shows."""
+    letters = {tile: letter for letter, tile in TILE_LETTERS.items()}
+    letters[Tile.COUNTER] += "".join(ITEM_LETTERS)
+    shown = {tile.name.lower(): letters[tile] for tile in TILES[blueprint.rules]}
+    return shown | ({"wall": WALL_LETTER} if WALL_LETTER in "".join(blueprint.grid) else {})
 
 
 def _item_features(rules: str, item: Item) -> dict[str, bool]:
@@ -46,7 +65,7 @@ def plane_groups(blueprint: Blueprint, cooks: int) -> dict[str, tuple[str, ...]]
     groups = {
         "cooks": ("me", *(f"cook +{later}" for later in range(1, cooks))),
         "facing": tuple(f"facing {action.name.lower()}" for action in list(Action)[:4]),
-        "tiles": tuple(tile.name.lower() for tile in TILES[blueprint.rules]),
+        "tiles": tuple(_tile_planes(blueprint)),
         "items": tuple(_item_features(blueprint.rules, ITEMS[0])),
         "timers": tuple(f"timer bit {n}" for n in range(max(COOK_TIME, *times).bit_length())),
         "ending": ("ending",),
@@ -64,9 +83,10 @@ def planes(kitchen: "Kitchen", view: View) -> UInt8[Array, "plane height width"]
     cells = [cell for cell, _ in blueprint.letters()]
     station = np.array([plan.stations.get(cell, plan.station_size - 1) for cell in cells])
     floor = np.array([plan.floors.get(cell, -1) for cell in cells])
+    kinds = _tile_planes(blueprint).values()
     tiles = [
-        0 if cell in plan.floors else 1 << TILES[blueprint.rules].index(plan.tile_at(cell))
-        for cell in cells
+        sum(1 << bit for bit, letters in enumerate(kinds) if letter in letters)
+        for _, letter in blueprint.letters()
     ]
     features = [_item_features(blueprint.rules, item).values() for item in ITEMS]
     item_bits = np.array([sum(on << bit for bit, on in enumerate(row)) for row in features])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import jax
 import numpy as np
-from jaxtyping import Array, Int
+from jaxtyping import Array, Float, Int
 
 from mentalize.kitchen.blueprint import Blueprint, Order
 from mentalize.kitchen.paths import FAR, Paths
@@ -17,9 +17,10 @@ STEPS_AN_ERRAND = 6  # about what fetching one thing takes, to weigh small soups
 
 
 class PotPlans(NamedTuple):
-    """Onions and tomatoes still to add. For a pot that is cooking: those of its next soup."""
-
+    # Onions and tomatoes still to add. For a pot that is cooking: those of its next soup.
     lacks: Int[Array, "ticket station item food"]
+    # The errands that have gone into a thing, if it is on the way to an order; negative if not.
+    worth: Float[Array, "ticket item"]
 
 
 def plan_pots(
@@ -43,7 +44,25 @@ def plan_pots(
                 if blueprint.rules == "soup" and not missing:  # it has to be filled, come what may
                     missing = Counter(onion=POT_SIZE) - inside
                 lacks[ticket, pot, CODES[item]] = [missing[food] for food in SOUP_FOODS]
-    return PotPlans(jax.device_put(lacks))
+    worth = np.array([[_worth(menu, item) for item in ITEMS] for menu in menus], np.float32)
+    return jax.device_put(PotPlans(lacks, worth))
+
+
+def _worth(menu: tuple[Order, ...], item: Item) -> float:
+    """A soup of less value than the best on the menu counts for less."""
+    if item.form not in (Form.RAW, Form.MIX, Form.SOUP):
+        return 0.0
+    inside = Counter(item.foods)
+    values = [
+        order.value
+        for order in menu
+        if order.ingredients == item.foods
+        or (item.form != Form.SOUP and inside <= Counter(order.ingredients))
+    ]
+    if max(values, default=0) <= 0:
+        return -0.5 if item.form == Form.SOUP else -1.0
+    errands = len(item.foods) + 0.5 * (item.form == Form.SOUP)
+    return errands * max(values) / max(order.value for order in menu)
 
 
 def _linked(reach: np.ndarray, tiles: np.ndarray, pot: int) -> np.ndarray:

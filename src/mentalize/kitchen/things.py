@@ -23,7 +23,7 @@ DIRECTIONS = ((0, -1), (0, 1), (-1, 0), (1, 0))
 
 
 class Tile(IntEnum):
-    """What a station is. `NONE` is the floor, and the padding of the tables."""
+    """What a station is. `NONE` is a floor or a wall, and the padding of the tables."""
 
     NONE = 0
     COUNTER = 1
@@ -36,6 +36,7 @@ class Tile(IntEnum):
 
 
 TILE_LETTERS = dict(zip(" XOTDPSB", Tile, strict=True))
+WALL_LETTER = "#"  # it holds nothing, and nobody sees through it
 ITEM_LETTERS = {"t": "tomato", "l": "lettuce", "o": "onion", "p": "plate"}  # each on a counter
 
 

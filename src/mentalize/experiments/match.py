@@ -1,0 +1,148 @@
+"""Games in progress, a step at a time. Commands and the browser all drive this."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
+
+from mentalize.assistants.assistant import Decision
+from mentalize.errors import InputError
+from mentalize.experiments.lanes import Lanes, is_compiled
+from mentalize.experiments.team import Team
+from mentalize.kitchen.goals import WAIT, Goals, name_goals
+from mentalize.kitchen.starts import Starts, draw_start
+from mentalize.kitchen.state import State, View
+from mentalize.kitchen.things import Action
+from mentalize.kitchen.world import Kitchen
+from mentalize.partners.cook import Choice
+from mentalize.partners.varied import Mood
+
+
+class Turn(NamedTuple):
+    """One step of each game."""
+
+    actions: Int[Array, "game cook"]
+    goals: Int[Array, "game cook"]  # the true ones
+    reward: Float[Array, " game"]
+    done: Bool[Array, " game"]
+    belief: Goals  # what the assistant went by
+    decision: Decision
+
+
+class Match:
+    """Game number n under one seed has the same start and the same luck, whoever plays it."""
+
+    def __init__(
+        self, team: Team, seed: int, numbers: Int[np.ndarray, " game"], starts: State | None = None
+    ) -> None:
+        self.team = team
+        self.kitchen = team.kitchen.bare()
+        self.keys, self.state = _deal(team.kitchen.starts, self.kitchen, seed, numbers)
+        self.state = self.state if starts is None else starts
+        self.assistant, self.mind = Lanes(team.assistant), Lanes(team.mind)
+        self.partners = {seat: Lanes(partner) for seat, partner in team.partners.items()}
+
+        self.views, self.luck = _look(self.kitchen, self.state, self.keys)
+        first = _first_keys(self.keys, self.kitchen.cooks)
+        self.memories = {
+            seat: agent.start("init", self.views[seat], first[seat])
+            for seat, agent in {team.seat: self.assistant, **self.partners}.items()
+        }
+        self.belief = team.mind and self.mind.start("init", self.views[team.seat])
+
+    def advance(self, given: Mapping[int, int] | None = None) -> Turn:
+        """Play one step. `given` holds the actions of the seats that no agent plays."""
+        me, games = self.team.seat, len(self.keys)
+        choices = {
+            seat: Choice(np.full(games, action, np.int32), np.full(games, WAIT, np.int32))
+            for seat, action in (given or {}).items()
+        }
+        for seat, partner in self.partners.items():
+            choices[seat] = self._choose(partner, seat, self.views[seat])
+        goals = self._read(choices)
+        decision = self._choose(self.assistant, me, self.views[me], goals)
+        choices[me] = Choice(decision.action, decision.goal)
+
+        in_order = [choices[seat] for seat in range(self.kitchen.cooks)]
+        self.state, self.views, self.luck, *outcome = _step(
+            self.kitchen, self.state, in_order, self.keys
+        )
+        if self.team.mind is not None:
+            self.belief = self.mind.revise("update", self.belief, self.views[me])
+        actions, true_goals, reward, done = outcome
+        return Turn(actions, true_goals, reward, done, goals, decision)
+
+    def _choose(self, agent: Lanes, seat: int, *seen: Any) -> Any:
+        self.memories[seat], choice = agent.act(self.memories[seat], *seen, self.luck[seat])
+        if not is_compiled(agent.agent) and choice.action[0] not in list(Action):
+            cause = f"it chose {choice.action[0]}; actions are 0 to 5, for U D L R I ."
+            raise InputError(cause, self.team.players[seat])
+        return choice
+
+    def _read(self, choices: Mapping[int, Choice]) -> Goals:
+        if self.team.mind is not None:
+            return self.mind.ask("goals", self.belief)
+        goals = {seat: choice.goal for seat, choice in choices.items()}
+        tastes = {
+            seat: memory.character.taste
+            for seat, memory in self.memories.items()
+            if isinstance(memory, Mood)
+        }
+        return _oracle(self.kitchen, self.state, goals, tastes)
+
+
+def true_goals(
+    kitchen: Kitchen,
+    state: State,
+    goals: Mapping[int, Int[Array, ""]],
+    tastes: Mapping[int, Float[Array, " station"]],
+) -> Goals:
+    """The oracle: each partner's goal and tastes, by seat, and the ticket."""
+    stations = jnp.array([goals.get(seat, WAIT) for seat in range(kitchen.cooks)])
+    told = name_goals(kitchen, state, jax.nn.one_hot(stations % kitchen.stations, kitchen.stations))
+    taste = [tastes.get(seat, jnp.zeros(kitchen.stations)) for seat in range(kitchen.cooks)]
+    return told._replace(taste=jnp.stack(taste), taste_doubt=jnp.zeros_like(told.taste))
+
+
+_oracle = jax.jit(jax.vmap(true_goals, (None, 0, 0, 0)))
+
+
+@jax.jit
+def _deal(
+    starts: Starts, kitchen: Kitchen, seed: int, numbers: Array
+) -> tuple[PRNGKeyArray, State]:
+    def deal(number: Array) -> tuple[PRNGKeyArray, State]:
+        key, start_key = jax.random.split(jax.random.fold_in(jax.random.key(seed), number))
+        return key, draw_start(starts, kitchen.recipes, start_key)
+
+    return jax.vmap(deal)(numbers)
+
+
+def _seat_keys(key: PRNGKeyArray, moment: Array | int, cooks: int) -> list[PRNGKeyArray]:
+    return list(jax.random.split(jax.random.fold_in(key, moment), cooks))
+
+
+@partial(jax.jit, static_argnums=1)
+def _first_keys(keys: PRNGKeyArray, cooks: int) -> list[PRNGKeyArray]:
+    return jax.vmap(lambda key: _seat_keys(key, 0, cooks))(keys)
+
+
+@jax.jit
+@partial(jax.vmap, in_axes=(None, 0, 0))
+def _look(
+    kitchen: Kitchen, state: State, key: PRNGKeyArray
+) -> tuple[list[View], list[PRNGKeyArray]]:
+    views = [kitchen.view(state, seat) for seat in range(kitchen.cooks)]
+    return views, _seat_keys(key, state.time + 1, kitchen.cooks)
+
+
+@jax.jit
+def _step(kitchen: Kitchen, state: State, choices: list[Choice], keys: PRNGKeyArray) -> tuple:
+    actions = jnp.stack([choice.action for choice in choices], axis=1)
+    goals = jnp.stack([choice.goal for choice in choices], axis=1)
+    after, reward, done = jax.vmap(kitchen.step)(state, actions)
+    return after, *_look(kitchen, after, keys), actions, goals, reward, done

@@ -1,0 +1,85 @@
+"""Whole games, many at a time."""
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import jax
+import numpy as np
+
+from mentalize.experiments.lanes import is_compiled
+from mentalize.experiments.match import Match, Turn
+from mentalize.experiments.team import Team
+from mentalize.kitchen.game import Game, total_score
+from mentalize.kitchen.state import State
+
+BATCH_SIZES = (2, 16, 128)  # few sizes, few compilations
+GPU_BATCH = 512
+
+
+class Played(NamedTuple):
+    number: int
+    score: float
+    steps: int
+    start: State
+    turns: Turn  # with a leading axis of steps; belief and decision only if they were asked for
+
+    def game(self, team: Team) -> Game:
+        name = f"{team.kitchen.blueprint.name}/{self.number}"
+        players = tuple(
+            f"{player}-{self.number}-{seat}" for seat, player in enumerate(team.players)
+        )
+        actions, goals = self.turns.actions, self.turns.goals
+        return Game.played(name, team.kitchen, self.start, actions, goals, players=players)
+
+
+def play(
+    team: Team, games: int, seed: int = 0, *, explain: bool = False, every_start: bool = False
+) -> Iterator[Played]:
+    """Yield `games` games in order. With `every_start`, game n begins at the kitchen's start n."""
+    agents = (team.assistant, team.mind, *team.partners.values())
+    in_parallel = all(map(is_compiled, agents))
+    size = _batch_size(team, games) if in_parallel else 1
+    workers = (os.cpu_count() or 1) if in_parallel else 1
+
+    def batch(first: int) -> list[Played]:
+        numbers = np.arange(first, first + size, dtype=np.int32)
+        starts = jax.vmap(team.kitchen.start)(numbers) if every_start else None
+        return _play_batch(Match(team, seed, numbers, starts), numbers[: games - first], explain)
+
+    # XLA runs small steps on one core, so each core gets games of its own. The first step is
+    # taken alone, or every thread would compile it.
+    if workers > 1 and games > size:
+        Match(team, seed, np.zeros(size, np.int32)).advance()
+    firsts = range(0, games, size)
+    with ThreadPoolExecutor(workers) as pool:
+        for at in range(0, len(firsts), 2 * workers):
+            for played in pool.map(batch, firsts[at : at + 2 * workers]):
+                yield from played
+
+
+def _batch_size(team: Team, games: int) -> int:
+    if jax.default_backend() != "cpu":
+        return GPU_BATCH if games > BATCH_SIZES[1] else BATCH_SIZES[1]
+    usual = max(size for size in BATCH_SIZES if size <= max(games, BATCH_SIZES[0]))
+    return getattr(team.assistant, "games_at_once", usual)
+
+
+def _play_batch(match: Match, numbers: np.ndarray, explain: bool) -> list[Played]:
+    start, turns = jax.device_get(match.state), []
+    over = np.zeros(len(numbers), bool)
+    while not over.all():
+        turn = match.advance()
+        kept = turn if explain else (*turn[:4], None, None)
+        turns.append(Turn(*jax.tree.map(np.array, kept)))
+        over |= turns[-1].done[: len(numbers)]
+    stacked = jax.tree.map(lambda *steps: np.stack(steps), *turns)
+
+    def lane(index: int, number: int) -> Played:
+        steps = int(stacked.done[:, index].argmax()) + 1
+        own = jax.tree.map(lambda values: values[:steps, index], stacked)
+        first = jax.tree.map(lambda values: values[index], start)
+        return Played(number, total_score(own.reward), steps, first, own)
+
+    return [lane(index, int(number)) for index, number in enumerate(numbers)]

@@ -1,0 +1,124 @@
+"""What each cook could usefully do next and what it costs her, hand-overs included."""
+
+import jax.numpy as jnp
+from jaxtyping import Array, Bool, Float, Int
+
+from mentalize.kitchen.chores import KINDS, USELESS, Chores, list_chores
+from mentalize.kitchen.goals import WAIT, distances
+from mentalize.kitchen.paths import FAR
+from mentalize.kitchen.routes import nearest_other
+from mentalize.kitchen.state import State
+from mentalize.kitchen.things import EMPTY, Tile
+from mentalize.kitchen.world import Kitchen
+
+# Costs are in steps of walking, in tiers that no walk bridges.
+LATER = 1_000.0  # getting ready for what is not needed yet
+TIDY = 2_000.0  # clearing a counter, when all the shared ones are full
+NO_JOB = 3_000.0
+WORK_LEAD = 40  # chopping, or starting a pot, takes one step and should not be put off
+PASSING_COST = 2  # of a route that a cook stands on, who will probably move on
+SHARED_COUNTER_COST = 6  # of leaving a useless thing where hand-overs take place
+NO_WAY = 9  # more hand-overs than four cooks can make
+
+
+def tier(cost: Float[Array, "*shape"]) -> Float[Array, "*shape"]:
+    """0 for what is needed now, 1 for `LATER`, 2 for `TIDY` and 3 for `NO_JOB`."""
+    return jnp.floor(cost / LATER + 0.1)
+
+
+def cheapest(cost: Float[Array, "*cook station"]) -> Int[Array, "*cook"]:
+    return jnp.where(tier(cost.min(axis=-1)) < tier(NO_JOB), cost.argmin(axis=-1), WAIT)
+
+
+def job_costs(
+    kitchen: Kitchen, state: State, idle: Bool[Array, " cook"] | None = None
+) -> Float[Array, "cook station"]:
+    """`NO_JOB` where there is nothing for her to do.
+
+    Nobody counts on an `idle` cook to use what she holds, or to get out of the way.
+    """
+    idle = jnp.zeros(kitchen.cooks, bool) if idle is None else idle
+    other, blocked = nearest_other(kitchen, state)
+    patience = jnp.where(idle[other], FAR, PASSING_COST)[:, None]
+    walk = jnp.minimum(distances(kitchen, state, blocked), distances(kitchen, state) + patience)
+    reach = walk < FAR
+    chores = list_chores(kitchen, state, reach)
+
+    is_counter = kitchen.tiles == Tile.COUNTER
+    is_free = is_counter & (state.items == EMPTY)
+    is_needed = chores.usable.any(axis=1)
+    targets = jnp.where(is_needed[:, None], chores.usable, chores.later)
+    hops = _hand_overs(reach, is_counter, targets)
+    # Is a thing there nearer to its use than it is in this cook's hands?
+    level = jnp.min(jnp.where(reach[:, None], hops[..., None], NO_WAY), axis=0)
+    further_on = level < hops[..., None]
+    hand_over = further_on & is_free & reach[:, None] & chores.passable[:, None]
+    is_shared = is_counter & jnp.any(further_on & reach[:, None], axis=(0, 1))
+
+    # Leave the last free counter for what is needed now.
+    places, passed_on = (
+        hand_over.sum(axis=2),
+        _count_on_the_way(chores, further_on, is_counter, idle),
+    )
+    is_short = is_needed & (passed_on < chores.wanted)
+    will_be_short = passed_on < chores.wanted + chores.expected
+    can_pass = places > jnp.where(is_short, 0, 1)
+    can_use = (hops == 0) | can_pass
+
+    is_kind = chores.lying == jnp.arange(KINDS)[:, None]
+    delay = (
+        jnp.min(jnp.where(targets, state.timers, FAR), axis=1, keepdims=True) * is_needed[:, None]
+    )
+    errand = jnp.maximum(walk[:, None] + chores.onward, delay) + 0.1 * walk[:, None] - chores.lead
+    urgency = jnp.select(
+        [can_use & is_short, (can_use | ~chores.passable) & will_be_short], [0, LATER], NO_JOB
+    )
+    fetch = jnp.where(is_kind & ~further_on, errand + urgency[..., None], NO_JOB)
+    work = jnp.where(chores.work, walk - WORK_LEAD, NO_JOB)
+    is_jammed = ~jnp.any(is_shared & is_free)
+    tidy = jnp.where(is_shared & is_jammed, walk + TIDY, NO_JOB)
+    empty_handed = jnp.minimum(jnp.minimum(fetch.min(axis=1), work), tidy)
+
+    holds = (chores.held[:, None] == jnp.arange(KINDS))[..., None]
+    use = walk[:, None] + jnp.where(is_needed[:, None], 0, LATER)
+    use = jnp.maximum(use, state.timers) + 0.1 * walk[:, None] - 2 * chores.filled
+    pass_on = jnp.where(hand_over & can_pass[..., None], walk[:, None] + chores.onward, NO_JOB)
+    carry = jnp.min(jnp.where(holds, jnp.where(targets, use, pass_on), NO_JOB), axis=1)
+    carry = jnp.where(reach, carry, NO_JOB)
+
+    # She puts down what she cannot use now, if she could do something else with empty hands.
+    instead = jnp.minimum(jnp.min(jnp.where(holds, NO_JOB, fetch), axis=1), work)
+    has_better = tier(jnp.min(jnp.where(reach, instead, NO_JOB), axis=1)) == 0
+    drops = has_better & (tier(carry.min(axis=1)) > 0)
+    put_down = jnp.where(drops[:, None] & is_free, walk + SHARED_COUNTER_COST * is_shared, NO_JOB)
+
+    is_empty_handed = (state.held == EMPTY)[:, None]
+    cost = jnp.where(is_empty_handed, empty_handed, jnp.minimum(carry, put_down))
+    return jnp.where(reach & (tier(cost) < tier(NO_JOB)), cost, NO_JOB)
+
+
+def _hand_overs(
+    reach: Bool[Array, "cook station"],
+    is_counter: Bool[Array, " station"],
+    targets: Bool[Array, "kind station"],
+) -> Int[Array, "cook kind"]:
+    """How many counters a thing must cross, from each cook's hands, to get to its use."""
+    hops = jnp.where(jnp.any(reach[:, None] & targets, axis=2), 0, NO_WAY)
+    share_a_counter = jnp.any(reach[:, None] & reach & is_counter, axis=2)
+    for _ in range(len(reach) - 1):
+        through = jnp.where(share_a_counter[..., None], hops + 1, NO_WAY)
+        hops = jnp.minimum(hops, through.min(axis=1))
+    return hops
+
+
+def _count_on_the_way(
+    chores: Chores,
+    further_on: Bool[Array, "cook kind station"],
+    is_counter: Bool[Array, " station"],
+    idle: Bool[Array, " cook"],
+) -> Int[Array, "cook kind"]:
+    """How many of each kind other cooks hold, or have been handed already."""
+    kinds = jnp.arange(KINDS)
+    carried = (jnp.where(idle, USELESS, chores.held)[:, None] == kinds).astype(int)
+    handed = further_on & is_counter & (chores.lying == kinds[:, None])
+    return carried.sum(axis=0) - carried + handed.sum(axis=2)

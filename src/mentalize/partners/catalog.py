@@ -1,0 +1,36 @@
+"""Partners by name."""
+
+from collections.abc import Callable
+
+from mentalize.errors import unknown
+from mentalize.kitchen.things import Action
+from mentalize.kitchen.world import Kitchen
+from mentalize.partners.aimless import Aimless
+from mentalize.partners.cook import Partner
+from mentalize.partners.scripted import Scripted
+from mentalize.partners.varied import Varied
+from mentalize.plugins import is_plugin, load_plugin
+
+PARTNERS: dict[str, Callable[[Kitchen], Partner]] = {
+    "scripted": lambda kitchen: Scripted(kitchen.bare()),
+    "varied": lambda kitchen: Varied(kitchen.bare()),
+    "random": lambda kitchen: Aimless(tuple(Action)),
+    "idle": lambda kitchen: Aimless((Action.WAIT,)),
+}
+
+
+def usual_partner(kitchen: Kitchen) -> str:
+    """The partner that a kitchen names. A file may name only a built-in one, never code."""
+    name = kitchen.blueprint.partner or "scripted"
+    if name not in PARTNERS:
+        raise unknown("partner for a kitchen", name, PARTNERS)
+    return name
+
+
+def load_partner(name: str, kitchen: Kitchen) -> Partner:
+    """A built-in partner, or `module:name`, which is called with the kitchen."""
+    if name in PARTNERS:
+        return PARTNERS[name](kitchen)
+    if is_plugin(name):
+        return load_plugin(name)(kitchen)
+    raise unknown("partner", name, PARTNERS)
