@@ -1,0 +1,29 @@
+"""Minds by name."""
+
+from collections.abc import Callable
+
+from mentalize.errors import InputError, unknown
+from mentalize.kitchen.world import Kitchen
+from mentalize.minds.goals.inverse_planning import InversePlanning
+from mentalize.minds.goals.mind import Mind
+from mentalize.minds.goals.prior import Prior
+from mentalize.minds.goals.tracker import Tracker
+from mentalize.plugins import is_plugin, load_plugin
+
+MINDS: dict[str, Callable[[Kitchen], Mind]] = {
+    "default": InversePlanning,
+    "none": Prior,
+    "tracker": Tracker,
+    "inverse-planning": InversePlanning,
+}
+
+
+def load_mind(name: str, kitchen: Kitchen) -> Mind:
+    """A built-in mind, a folder that `fit` wrote, or `module:name`, which is given the kitchen."""
+    if name in MINDS:
+        return MINDS[name](kitchen.bare())
+    if name == "oracle":
+        raise InputError("`oracle` is told a simulated partner's goals; use it in run or compare")
+    if is_plugin(name):
+        return load_plugin(name)(kitchen)
+    raise unknown("mind", name, MINDS)

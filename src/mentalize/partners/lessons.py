@@ -1,0 +1,47 @@
+"""A game with the goals to learn from it: the recorded ones, or else labels in hindsight."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+from jaxtyping import Bool, Int
+
+from mentalize.kitchen.game import Game, replay
+from mentalize.kitchen.goals import WAIT
+from mentalize.kitchen.hindsight import hindsight_labels
+from mentalize.kitchen.state import State
+from mentalize.kitchen.things import Action
+from mentalize.kitchen.world import Kitchen
+
+Advance = Callable[[float], Any]  # is told each further share of the work that is done
+LONG_PAUSE = 12  # steps; in hindsight she was waiting, unless she stood at her next station
+
+
+class Answers(NamedTuple):
+    station: Int[np.ndarray, "step cook"]  # goals.WAIT where there is none
+    waits: Bool[np.ndarray, "step cook"]
+    action: Int[np.ndarray, "step cook"]
+
+
+class Lesson(NamedTuple):
+    kitchen: Kitchen  # bare
+    states: State  # before each step
+    answers: Answers
+    is_recorded: bool
+
+
+def lesson_from(game: Game) -> Lesson:
+    kitchen, played = game.kitchen.bare(), replay(game)
+    states = jax.tree.map(lambda values: values[:-1], played.states)
+    if game.goals is not None:
+        stations, waits = game.goals, game.goals == WAIT
+    else:
+        stations = hindsight_labels(played)
+        steps = np.arange(game.steps)[:, None]
+        acts = np.where(game.actions == Action.WAIT, game.steps, steps)
+        pause = np.minimum.accumulate(acts[::-1])[::-1] - steps
+        ahead = np.asarray(kitchen.paths.ahead)[states.floor, states.facing]
+        waits = (pause >= LONG_PAUSE) & (ahead != stations)
+    answers = Answers(stations.astype(np.int32), waits, game.actions.astype(np.int32))
+    return Lesson(kitchen, states, answers, game.goals is not None)

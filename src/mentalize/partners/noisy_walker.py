@@ -1,0 +1,76 @@
+"""A cook who mostly takes the short way to her goal. The filters over goals invert her."""
+
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Bool, Float, Int
+
+from mentalize.kitchen.goals import distances, would_act
+from mentalize.kitchen.paths import FAR
+from mentalize.kitchen.routes import nearest_other
+from mentalize.kitchen.rules import faced, interactions, look
+from mentalize.kitchen.state import State
+from mentalize.kitchen.things import Action
+from mentalize.kitchen.world import Kitchen
+
+LONGEST_DETOUR = 6  # rather than walk further round somebody, she waits for them to move
+
+
+class Route(NamedTuple):
+    """How far each station is after each action. After `WAIT` it is as far as it is now."""
+
+    steps: Float[Array, "cook action station"]  # -1 after an interaction that works there
+    detour: Float[Array, "cook action station"]  # what walking round the nearest cook adds
+
+    @property
+    def distance(self) -> Float[Array, "cook station"]:
+        return self.steps[:, Action.WAIT]
+
+    @property
+    def reachable(self) -> Bool[Array, "cook station"]:
+        return self.distance < FAR
+
+    def cost(self, courtesy: Array | float) -> Float[Array, "cook action station"]:
+        """With `courtesy` 0 she counts on others to make way, and with 1 she walks round."""
+        return self.steps + courtesy * self.detour
+
+
+def routes(kitchen: Kitchen, state: State) -> Route:
+    floor, facing = state.floor[:, None], state.facing[:, None]
+    turns = jnp.broadcast_to(jnp.arange(4), (kitchen.cooks, 4))
+    floors = jnp.hstack([look(kitchen.paths.moved, state.floor), floor, floor])
+    facings = jnp.hstack([turns, facing, facing])
+    _, blocked = nearest_other(kitchen, state)
+
+    def both_ways(floor: Array, facing: Array) -> tuple[Array, Array]:
+        after = state._replace(floor=floor, facing=facing)
+        return distances(kitchen, after), distances(kitchen, after, blocked)
+
+    direct, around = jax.vmap(both_ways, in_axes=1, out_axes=1)(floors, facings)
+    is_faced = jnp.arange(kitchen.stations) == faced(kitchen, state)[:, None]
+    works = is_faced & would_act(kitchen, state) & (state.timers == 0)
+    finishes = works[:, None] & (jnp.arange(len(Action)) == Action.INTERACT)[:, None]
+    detour = jnp.minimum(around - direct, LONGEST_DETOUR)
+    return Route(direct.astype(jnp.float32) - finishes, detour.astype(jnp.float32))
+
+
+def action_chances(
+    cost: Float[Array, "cook action station"], rationality: Array | float
+) -> Float[Array, "cook action station"]:
+    """Boltzmann's choice among the actions, for each station that she might be going to."""
+    return jax.nn.softmax(-rationality * cost, axis=1)
+
+
+def taken(
+    table: Float[Array, "cook action station"], actions: Int[Array, " cook"]
+) -> Float[Array, "cook station"]:
+    return look(table, jnp.arange(len(actions)), actions)
+
+
+def arrivals(
+    kitchen: Kitchen, before: State, actions: Int[Array, " cook"]
+) -> Bool[Array, "cook station"]:
+    """Where each cook's action was an interaction that changed something."""
+    _, _, effective = interactions(kitchen, before, actions)
+    return effective[:, None] & (jnp.arange(kitchen.stations) == faced(kitchen, before)[:, None])
