@@ -21,9 +21,12 @@ WALKERS = 16
 DEPTH = 32
 # The pool has room for this many vectors, or fewer if one array would pass WORKING_NUMBERS.
 MOST_VECTORS = 1024
+VECTORS_PER_STATE = 64
 WORKING_NUMBERS = 1 << 25
 # A vector is kept if it raises the value at its belief by this share.
 LEAST_GAIN = 1e-7
+# A gain counts as progress if, repeated at every step, it would come to this share.
+PROGRESS = 1e-3
 # So that an observation which cannot happen at this belief still gets a sensible plan.
 TRACE = 1e-12
 
@@ -98,7 +101,8 @@ def _group_states(tables: Tables, mdp_values: Float[Array, "action state"]) -> P
 def _first_pool(problem: Problem, sweeps: int) -> Pool:
     observations, _, actions = problem.sensing.shape
     width = max(problem.members.size, len(problem.tables.start), observations * actions * WALKERS)
-    room = max(min(MOST_VECTORS, WORKING_NUMBERS // width), 4 * WALKERS, 2 * actions)
+    wanted = min(MOST_VECTORS, VECTORS_PER_STATE * len(problem.tables.start))
+    room = max(min(wanted, WORKING_NUMBERS // width), 4 * WALKERS, 2 * actions)
     action = np.arange(room) % actions
     vectors = np.asarray(_blind_values(problem.tables, sweeps))[action]
     never = np.float32(0)
@@ -187,11 +191,18 @@ def _plan_values(
     return tables.reward[action] + tables.discount * later[action, :, jnp.arange(WALKERS)]
 
 
-def _worth_keeping(
+def _gains(
     new: Float[Array, "walker state"], old: Float[Array, "walker state"], beliefs: Beliefs
+) -> Float[Array, " walker"]:
+    size = (jnp.abs(old) * beliefs.T).sum(axis=1)
+    return ((new - old) * beliefs.T).sum(axis=1) / jnp.maximum(size, TRACE)
+
+
+def _worth_keeping(
+    new: Float[Array, "walker state"], gains: Float[Array, " walker"], beliefs: Beliefs
 ) -> Bool[Array, " walker"]:
     """A vector must beat the pool at its belief, and the vectors of the walkers before it."""
-    better = ((new - old - LEAST_GAIN * jnp.abs(old)) * beliefs.T).sum(axis=1) > 0
+    better = gains > LEAST_GAIN
     across = new @ beliefs
     matched = jnp.triu(across >= jnp.diag(across), k=1) & better[:, None]
     return better & ~matched.any(axis=0)
@@ -202,7 +213,9 @@ def _back_up(problem: Problem, pool: Pool, beliefs: Beliefs) -> Pool:
     action, follow = _best_plans(problem, pool, beliefs)
     new = _plan_values(problem, pool, action, follow)
     current = (beliefs.T @ pool.by_state).argmax(axis=1)
-    kept = _worth_keeping(new, pool.vectors[current], beliefs)
+    gains = _gains(new, pool.vectors[current], beliefs)
+    kept = _worth_keeping(new, gains, beliefs)
+    progress = gains.max() > PROGRESS * (1 - problem.tables.discount)
     last_used = pool.last_used.at[jnp.append(follow, current)].set(pool.clock)
     # The best vector at the start is never the one to go, so the value there never falls.
     last_used = last_used.at[(pool.vectors @ problem.tables.start).argmax()].set(pool.clock + 1)
@@ -214,5 +227,5 @@ def _back_up(problem: Problem, pool: Pool, beliefs: Beliefs) -> Pool:
         actions=pool.actions.at[slots].set(action, mode="drop"),
         last_used=last_used.at[slots].set(pool.clock, mode="drop"),
         clock=pool.clock + 1,
-        last_gain=jnp.where(kept.any(), pool.clock, pool.last_gain),
+        last_gain=jnp.where(progress, pool.clock, pool.last_gain),
     )

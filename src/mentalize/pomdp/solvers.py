@@ -19,7 +19,7 @@ SOLVERS = ("point-based", "qmdp")
 PRECISION = 1e-9
 MOST_SWEEPS = 3_000_000
 MOST_TRANSITIONS_SWEPT = 10**10
-# The search ends early after this many rounds in which no belief gained anything.
+# The search ends early after this many rounds without progress at any belief.
 PATIENCE = 100
 BOUNDS_MEET = 1e-6
 
