@@ -11,6 +11,8 @@ _MODULES = {
     "load_kitchen": "formats.kitchens",
     "load_games": "formats.games",
     "write_games": "formats.games",
+    "load_team": "experiments.team",
+    "play": "experiments.play",
     "load_mind": "minds.goals.catalog",
 }
 __all__ = sorted(_MODULES)

@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple
 import equinox as eqx
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Float, Int, PRNGKeyArray
+from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
 
 from mentalize.assistants.assistant import Decision
 from mentalize.assistants.rollout import FREELY, LONGEST_HORIZON, Guess, Option, roll_out
@@ -15,12 +15,18 @@ from mentalize.kitchen.goals import WAIT, Goals, distances, with_ticket, would_a
 from mentalize.kitchen.jobs import NO_JOB, cheapest, job_costs
 from mentalize.kitchen.paths import FAR
 from mentalize.kitchen.routes import steer
+from mentalize.kitchen.rules import is_finished
 from mentalize.kitchen.state import State, View
 from mentalize.kitchen.things import EMPTY, Action, Tile
 from mentalize.kitchen.world import Kitchen
 from mentalize.partners.traffic import Traffic, get_unstuck, no_traffic, watch
 
-OTHER_GOALS = 3  # weighed beside its present goal and the scripted cook's
+# Its options: the scripted cook's goal, its present one, a few others, and one of these first.
+SCRIPTED, PRESENT = 0, 1
+OTHER_GOALS = 3
+FIRSTS = (Action.UP, Action.DOWN, Action.LEFT, Action.RIGHT, Action.WAIT)
+CLOSE = 2  # steps from another cook, within which it plans at every step
+RETHINK_EVERY = 4  # steps, when nothing has happened
 GUESSES = 4
 # In errands: what another option must gain, lest it dither over the luck of the draws.
 MARGIN = 0.03
@@ -33,52 +39,90 @@ class Plan(NamedTuple):
     goal: Int[Array, ""]
     pace: Float[Array, " cook"]  # the share of steps in which each acts, when she has cause to
     waited: Int[Array, ""]  # steps with a job to do, since its last interaction
+    expected: Int[Array, " cook"]  # the goals that were likeliest at the last step
+    ticket: Int[Array, ""]  # and the ticket
+    options: Int[Array, " option"]  # as last weighed
+    values: Float[Array, " option"]
 
 
 class Planner(eqx.Module):
     kitchen: Kitchen
-    games_at_once: ClassVar[int] = 2  # its rollouts already fill a core's vector units
+    # Its rollouts already fill a core, and only a game that runs by itself can skip them.
+    one_game_at_a_time: ClassVar[bool] = True
 
     def init(self, view: View, key: PRNGKeyArray) -> Plan:
-        return Plan(no_traffic(view), jnp.int32(WAIT), jnp.ones(self.kitchen.cooks), jnp.int32(0))
+        cooks, nothing, count = self.kitchen.cooks, jnp.int32(WAIT), 2 + OTHER_GOALS + len(FIRSTS)
+        return Plan(
+            traffic=no_traffic(view),
+            goal=nothing,
+            pace=jnp.ones(cooks),
+            waited=jnp.int32(0),
+            expected=jnp.full(cooks, nothing),
+            ticket=nothing,
+            options=jnp.full(count, nothing),
+            values=jnp.zeros(count),
+        )
 
     def act(
         self, memory: Plan, view: View, goals: Goals, key: PRNGKeyArray
     ) -> tuple[Plan, Decision]:
         kitchen, me = self.kitchen, view.cook
         guess_key, route_key = jax.random.split(key)
-        plan = _take_stock(memory, view)
-        traffic = plan.traffic
-        state = with_ticket(view.state, goals.ticket.argmax())
-        cost = job_costs(kitchen, state, traffic.idle)
-
+        plan = _take_stock(memory, view, goals)
+        state = with_ticket(view.state, plan.ticket)
+        cost = job_costs(kitchen, state, plan.traffic.idle)
         options, is_open = _options(kitchen, state, me, cost[me], plan.goal)
-        guesses = _guesses(goals, jnp.where(traffic.idle, 0, plan.pace), me, guess_key)
-        imagine = partial(roll_out, kitchen, view.state, me, traffic.still, goals.ticket)
-        values = jax.vmap(jax.vmap(imagine, (None, 0)), (0, None))(options, guesses).mean(axis=1)
-        values = jnp.where(is_open, values, -jnp.inf)
 
-        # The first two options, the scripted cook's and its own present one, are the habit.
-        habit = MARGIN * jnp.zeros(len(values)).at[0].set(1.0).at[1].set(1.2)
-        is_dawdling = plan.waited > PATIENCE + 2 * kitchen.paths.span
-        best = jnp.where(is_dawdling, 0, jnp.argmax(values + habit))
+        def weigh() -> tuple[Int[Array, ""], Int[Array, " option"], Float[Array, " option"]]:
+            guesses = _guesses(goals, jnp.where(plan.traffic.idle, 0, plan.pace), me, guess_key)
+            imagine = partial(roll_out, kitchen, view.state, me, plan.traffic.still, goals.ticket)
+            values = jax.vmap(jax.vmap(imagine, (None, 0)), (0, None))(options, guesses)
+            values = jnp.where(is_open, values.mean(axis=1), -jnp.inf)
+            habit = MARGIN * jnp.zeros(len(values)).at[SCRIPTED].set(1.0).at[PRESENT].set(1.2)
+            return jnp.argmax(values + habit), options.goal, values
+
+        has_news = _has_news(kitchen, view, memory, plan) | (options.goal[PRESENT] != memory.goal)
+        best, weighed, values = jax.lax.cond(
+            has_news & ~is_finished(state), weigh, lambda: (PRESENT, plan.options, plan.values)
+        )
+        best = jnp.where(plan.waited > PATIENCE + 2 * kitchen.paths.span, SCRIPTED, best)
         goal, first_action = options.goal[best], options.first_action[best]
 
-        likeliest = goals.p.argmax(axis=1)
-        team = jnp.where(likeliest == kitchen.stations - 1, cheapest(cost), likeliest)
-        actions = steer(kitchen, state, team.at[me].set(goal), traffic.stalled)
+        team = jnp.where(plan.expected == kitchen.stations - 1, cheapest(cost), plan.expected)
+        actions = steer(kitchen, state, team.at[me].set(goal), plan.traffic.stalled)
         actions = actions.at[me].set(jnp.where(first_action == FREELY, actions[me], first_action))
-        traffic, action = get_unstuck(kitchen, traffic, view, goal, actions, route_key)
+        traffic, action = get_unstuck(kitchen, plan.traffic, view, goal, actions, route_key)
         has_job = cheapest(cost[me]) != WAIT
         waited = jnp.where(has_job & (action != Action.INTERACT), plan.waited + 1, 0)
-        return Plan(traffic, goal, plan.pace, waited), Decision(action, goal, options.goal, values)
+        plan = plan._replace(
+            traffic=traffic, goal=goal, waited=waited, options=weighed, values=values
+        )
+        return plan, Decision(action, goal, weighed, values)
 
 
-def _take_stock(plan: Plan, view: View) -> Plan:
+def _take_stock(plan: Plan, view: View, goals: Goals) -> Plan:
     acted = view.state.actions != Action.WAIT
-    pace = plan.pace + PACE_MEMORY * plan.traffic.expected * (acted - plan.pace)
     is_done = view.state.held[view.cook] != plan.traffic.held[view.cook]
-    return Plan(watch(plan.traffic, view), jnp.where(is_done, WAIT, plan.goal), pace, plan.waited)
+    return plan._replace(
+        traffic=watch(plan.traffic, view),
+        goal=jnp.where(is_done, WAIT, plan.goal),
+        pace=plan.pace + PACE_MEMORY * plan.traffic.expected * (acted - plan.pace),
+        expected=goals.p.argmax(axis=1).at[view.cook].set(WAIT),
+        ticket=goals.ticket.argmax(),
+    )
+
+
+def _has_news(kitchen: Kitchen, view: View, before: Plan, now: Plan) -> Bool[Array, ""]:
+    """Whether to weigh its options again. Walking on alone, it would only find the same."""
+    state, me = view.state, view.cook
+    apart = kitchen.paths.to_floor[-1, state.floor[me], state.floor]
+    return (
+        jnp.any((apart > 0) & (apart <= CLOSE))
+        | jnp.any((state.held != before.traffic.held) | (now.expected != before.expected))
+        | (now.ticket != before.ticket)
+        | (state.actions[me] >= Action.INTERACT) & (before.goal != WAIT) & (state.time % 2 == 0)
+        | (state.time % RETHINK_EVERY == 0)
+    )
 
 
 def _options(
@@ -103,7 +147,7 @@ def _options(
     is_new = possible & (stations != scripted) & (stations != present)
     score, others = jax.lax.top_k(jnp.where(is_new, -promise, -jnp.inf), OTHER_GOALS)
 
-    firsts = jnp.array([Action.UP, Action.DOWN, Action.LEFT, Action.RIGHT, Action.WAIT])
+    firsts = jnp.array(FIRSTS)
     goal = jnp.concatenate([jnp.stack([scripted, present]), others, jnp.full(len(firsts), present)])
     first_action = jnp.concatenate([jnp.full(2 + OTHER_GOALS, FREELY), firsts])
     leads_on = kitchen.paths.moved[state.floor[me]] != state.floor[me]

@@ -6,7 +6,7 @@ import sys
 import typer
 from platformdirs import user_cache_path
 
-from mentalize.cli import reproduce, solve
+from mentalize.cli import compare, demo, infer, replay, reproduce, run, solve
 from mentalize.errors import InputError
 
 app = typer.Typer(
@@ -17,6 +17,11 @@ app = typer.Typer(
 )
 
 
+app.command()(demo.demo)
+app.command()(replay.replay)
+app.command()(infer.infer)
+app.command()(run.run)
+app.command()(compare.compare)
 app.command()(solve.solve)
 app.add_typer(reproduce.app, name="reproduce")
 

@@ -1,6 +1,7 @@
 """What all commands share: options, JSON lines, tables and progress bars."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -10,6 +11,15 @@ import typer
 
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON Lines.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="The same seed, the same result.")]
+
+
+def one_core_a_task() -> None:
+    """Call before JAX is imported, in a command that runs loops of small steps in its own threads.
+
+    XLA would hand each tiny kernel from core to core, which doubles the time.
+    """
+    os.environ.setdefault("PJRT_NPROC", "1")
+    os.environ.setdefault("JAX_CPU_ENABLE_ASYNC_DISPATCH", "false")
 
 
 def print_json(line: Mapping[str, object]) -> None:

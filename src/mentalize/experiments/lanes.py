@@ -12,6 +12,11 @@ def is_compiled(agent: object) -> bool:
     return agent is None or isinstance(agent, eqx.Module)
 
 
+def takes_turns(agent: object) -> bool:
+    """Whether it is faster with its games one after another than side by side."""
+    return getattr(agent, "one_game_at_a_time", False) and jax.default_backend() == "cpu"
+
+
 class Lanes:
     """Every argument and result has a leading axis of games.
 
@@ -59,7 +64,11 @@ class Lanes:
 def _compiled(frame: tuple, method: str, arrays: list, arguments: tuple) -> Any:
     shape, leaves, rest_shape = frame
     agent = eqx.combine(shape.unflatten(arrays), rest_shape.unflatten(leaves))
-    result = jax.vmap(getattr(agent, method))(*arguments)
+    call = getattr(agent, method)
+    if takes_turns(agent):
+        result = jax.lax.map(lambda lane: call(*lane), arguments)
+    else:
+        result = jax.vmap(call)(*arguments)
     # A weak type in a memory would turn strong at the next step, and compile everything again.
     return jax.tree.map(lambda leaf: leaf.astype(leaf.dtype), result)
 

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import jax
 import numpy as np
 
-from mentalize.experiments.lanes import is_compiled
+from mentalize.experiments.lanes import is_compiled, takes_turns
 from mentalize.experiments.match import Match, Turn
 from mentalize.experiments.team import Team
 from mentalize.kitchen.game import Game, total_score
 from mentalize.kitchen.state import State
 
-BATCH_SIZES = (2, 16, 128)  # few sizes, few compilations
+BATCH_SIZES = (4, 128)  # few sizes, few compilations
 GPU_BATCH = 512
 
 
@@ -61,9 +61,10 @@ def play(
 
 def _batch_size(team: Team, games: int) -> int:
     if jax.default_backend() != "cpu":
-        return GPU_BATCH if games > BATCH_SIZES[1] else BATCH_SIZES[1]
-    usual = max(size for size in BATCH_SIZES if size <= max(games, BATCH_SIZES[0]))
-    return getattr(team.assistant, "games_at_once", usual)
+        return GPU_BATCH if games > BATCH_SIZES[0] else BATCH_SIZES[0]
+    if takes_turns(team.assistant):
+        return BATCH_SIZES[0]
+    return max(size for size in BATCH_SIZES if size <= max(games, BATCH_SIZES[0]))
 
 
 def _play_batch(match: Match, numbers: np.ndarray, explain: bool) -> list[Played]:

@@ -25,17 +25,19 @@ class Team:
 def load_team(
     kitchen: Kitchen,
     assistant: str = "planner",
-    mind: str = "default",
+    mind: str | None = None,
     partner: str | None = None,
     seat: int = 0,
 ) -> Team:
     if not 0 <= seat < kitchen.cooks:
         raise InputError(f"there is no seat {seat}; this kitchen has 0 to {kitchen.cooks - 1}")
     partner = partner or usual_partner(kitchen)
+    helper = load_assistant(assistant, kitchen)
+    mind = mind or getattr(helper, "usual_mind", "default")  # a learner's is the one it knows
     seats = range(kitchen.cooks)
     return Team(
         kitchen=kitchen,
-        assistant=load_assistant(assistant, kitchen),
+        assistant=helper,
         mind=None if mind == "oracle" else load_mind(mind, kitchen),
         partners={other: load_partner(partner, kitchen) for other in seats if other != seat},
         seat=seat,

@@ -1,0 +1,50 @@
+"""`mentalize demo`: the main job, on built-in kitchens."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mentalize.cli.compare import print_comparison
+from mentalize.cli.game_options import check_out
+from mentalize.cli.terminal import Json, Seed, as_text, one_core_a_task, print_json, progress
+
+KITCHEN = "crossroads"
+GAMES = 24
+SHOWN = 4  # games on the page
+
+
+def demo(
+    out: Annotated[Path, typer.Option(help="The replay page.")] = Path("demo.html"),
+    seed: Seed = 0,
+    json: Json = False,
+) -> None:
+    """Watch an assistant read its partner's goals, and see what that is worth.
+
+    Example: mentalize demo --out demo.html
+    """
+    check_out(out, (".html",))
+    one_core_a_task()
+    from mentalize.experiments.comparison import Comparison, results_of
+    from mentalize.experiments.play import play
+    from mentalize.experiments.team import load_team
+    from mentalize.formats.kitchens import load_kitchen
+    from mentalize.views.played import write_played
+
+    kitchen = load_kitchen(KITCHEN)
+    teams = {mind: load_team(kitchen, "planner", mind) for mind in ("none", "default")}
+    with progress("Cooking", 3 * GAMES) as advance:
+        results = {mind: results_of(team, GAMES, seed, advance) for mind, team in teams.items()}
+        scripted = results_of(load_team(kitchen, "scripted", "none"), GAMES, seed, advance)
+    comparison = Comparison(results, scripted)
+    shown = play(teams["default"], SHOWN, seed, explain=True)
+    write_played(out, [(teams["default"], game) for game in shown], "mentalize demo", "default")
+
+    if json:
+        for mind in teams:
+            print_json({"kitchen": KITCHEN, "page": str(out)} | comparison.line(mind))
+        return
+    print("An assistant makes a salad with a partner, who could take either of two jobs.")
+    print("With the mind `default` it reads where she is heading; with `none` it has to guess.\n")
+    print_comparison(comparison, f"{KITCHEN}: the same {GAMES} games under each mind")
+    print(f"Open {as_text(out)} to see what it believed, and why it acted, at every step.")

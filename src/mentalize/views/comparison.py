@@ -1,0 +1,45 @@
+"""A plot of what each mind gains."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from mentalize.experiments.comparison import Comparison
+from mentalize.files import replacing
+
+# From Okabe and Ito's palette, which people with any colour blindness can tell apart.
+COLOURS = {"scripted": "#999999", "none": "#999999", "oracle": "#E69F00"}
+MIND_COLOUR = "#0072B2"
+
+
+def plot_comparisons(path: Path, comparisons: Mapping[str, Comparison]) -> None:
+    """A panel for each title: mean scores, with the paired interval of each gain."""
+    columns = min(len(comparisons), 3)
+    rows = -(-len(comparisons) // columns)
+    bars = max(len(comparison.minds) for comparison in comparisons.values()) + 1
+    figure = Figure(figsize=(1 + 3.6 * columns, rows * (1.1 + 0.36 * bars)), layout="constrained")
+    for number, (title, comparison) in enumerate(comparisons.items(), 1):
+        _draw(figure.add_subplot(rows, columns, number), title, comparison)
+    figure.supxlabel("Mean score, with the 95% interval of its gain over the dashed line", size=9)
+    with replacing(path) as draft:
+        figure.savefig(draft, dpi=130)
+
+
+def _draw(axes: Axes, title: str, comparison: Comparison) -> None:
+    rows = {"scripted": comparison.scripted, **comparison.minds}
+    base = float(np.mean(comparison.baseline.scores))
+    for row, (name, results) in enumerate(rows.items()):
+        gain = comparison.gain(results)
+        spread = 0 if gain.high is None else gain.high - gain.mean
+        axes.barh(row, base + gain.mean, xerr=spread, color=COLOURS.get(name, MIND_COLOUR))
+        label = f" {base + gain.mean:.1f}"
+        axes.text(max(base + gain.mean + spread, base), row, label, va="center", size=9)
+    axes.axvline(base, color="black", linestyle="--", linewidth=0.8)
+    axes.set_yticks(range(len(rows)), rows, parse_math=False)
+    axes.set_title(title, parse_math=False)
+    axes.margins(x=0.18)
+    axes.invert_yaxis()
+    axes.spines[["top", "right"]].set_visible(False)

@@ -1,0 +1,29 @@
+"""Simulated games on the replay page, with the assistant's beliefs and reasons."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import jax
+
+from mentalize.assistants.reasons import explain
+from mentalize.experiments.play import Played
+from mentalize.experiments.team import Team
+from mentalize.views.replay import write_replay
+
+
+def write_played(path: Path, games: Sequence[tuple[Team, Played]], title: str, mind: str) -> None:
+    """The games must have been played with `explain`."""
+    write_replay(
+        path,
+        (played.game(team) for team, played in games),
+        (played.turns.belief for _, played in games),
+        (_reasons(team, played) for team, played in games),
+        title=title,
+        mind=mind,
+    )
+
+
+def _reasons(team: Team, played: Played) -> list[str]:
+    leaves, shape = jax.tree.flatten((played.turns.belief, played.turns.decision))
+    steps = (shape.unflatten(step) for step in zip(*leaves, strict=True))
+    return [explain(belief, decision, team.seat) for belief, decision in steps]
