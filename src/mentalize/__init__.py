@@ -14,6 +14,12 @@ _MODULES = {
     "load_team": "experiments.team",
     "play": "experiments.play",
     "load_mind": "minds.goals.catalog",
+    "read_pomdp": "formats.cassandra",
+    "solve": "pomdp.solvers",
+    "HandTracker": "minds.reach.live",
+    "load_constants": "minds.reach.stored",
+    "read_recording": "formats.movements",
+    "track": "minds.reach.recorded",
 }
 __all__ = sorted(_MODULES)
 

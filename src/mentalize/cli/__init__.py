@@ -6,7 +6,7 @@ import sys
 import typer
 from platformdirs import user_cache_path
 
-from mentalize.cli import compare, demo, infer, replay, reproduce, run, solve
+from mentalize.cli import compare, demo, infer, replay, reproduce, run, solve, track
 from mentalize.errors import InputError
 
 app = typer.Typer(
@@ -23,6 +23,7 @@ app.command()(infer.infer)
 app.command()(run.run)
 app.command()(compare.compare)
 app.command()(solve.solve)
+app.command()(track.track)
 app.add_typer(reproduce.app, name="reproduce")
 
 

@@ -1,0 +1,186 @@
+"""`mentalize track`: which target a hand is going for, live or from a recording."""
+
+import gc
+import io
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mentalize.cli.terminal import Json, Seed, one_core_a_task, print_json, print_table, progress
+from mentalize.errors import InputError, located
+from mentalize.files import read_text
+
+if TYPE_CHECKING:
+    from mentalize.formats.movements import Recording
+    from mentalize.minds.reach.tracker import Constants
+
+TABLES = (".csv", ".parquet")
+PLOTS = (".png", ".svg", ".pdf")
+STREAMS = (".jsonl", ".ndjson")
+MAX_STREAM_MEGABYTES = 500
+MOST_ROWS_SHOWN = 20
+
+
+def track(
+    file: Annotated[
+        Path | None, typer.Argument(help="A table with t, x, y and maybe z, or a saved stream.")
+    ] = None,
+    target: Annotated[
+        list[str] | None, typer.Option(help="A fixed target, as NAME=X,Y or NAME=X,Y,Z. Repeat it.")
+    ] = None,
+    targets: Annotated[Path | None, typer.Option(help="A table with name, x, y.")] = None,
+    out: Annotated[
+        list[Path] | None, typer.Option(help="Beliefs as .csv or .parquet; a .png, .svg or .pdf.")
+    ] = None,
+    constants: Annotated[Path | None, typer.Option(help="Constants saved by --fit.")] = None,
+    score: Annotated[bool, typer.Option("--score", help="Score against 'chosen'.")] = False,
+    fit: Annotated[Path | None, typer.Option(help="Cross-validate, fit and save here.")] = None,
+    skip_start: Annotated[float, typer.Option(min=0, help="Score from this far out.")] = 0.0,
+    skip_end: Annotated[float, typer.Option(min=0, help="Do not score this near a target.")] = 0.0,
+    seed: Seed = 0,
+    json: Json = False,
+) -> None:
+    """Infer which target a hand is going for. Without a file, answer JSON lines live.
+
+    Example: mentalize track hand.csv --target bolt=0.5,0.1 --target nut=-0.3,0.1 --out hand.png
+    """
+    streamed = file is None or file.suffix.lower() in STREAMS
+    if streamed and (target or targets or out or score or fit):
+        raise InputError("a stream takes only --constants; give a .csv for the other options")
+    if not streamed and bool(target) == bool(targets):
+        raise InputError("give the targets, either as --target NAME=X,Y or as --targets FILE")
+    _check_outputs(out or [], fit, [file, targets])
+    one_core_a_task()
+    from mentalize.minds.reach.stored import load_constants
+    from mentalize.minds.reach.tracker import DEFAULTS
+
+    used = load_constants(constants) if constants else DEFAULTS
+    if file is None or streamed:
+        _answer_stream(file, used)
+        return
+    from mentalize.formats.movements import read_recording
+
+    recording = read_recording(file, targets or _fixed_targets(target or []))
+    if score or fit:
+        name = "given" if constants else "default"
+        with located(file):
+            rows, used = _assess(recording, name, used, (skip_start, skip_end), bool(fit), seed)
+        if fit:
+            from mentalize.minds.reach.stored import save_constants
+
+            save_constants(fit, used)
+        _print_scores(rows, json)
+    if out or not (score or fit):
+        _follow(recording, used, out or [], json, quiet=score or bool(fit))
+
+
+def _check_outputs(out: list[Path], fit: Path | None, inputs: list[Path | None]) -> None:
+    for path in out:
+        if path.suffix.lower() not in TABLES + PLOTS:
+            raise InputError(f"the name must end in one of {', '.join(TABLES + PLOTS)}", path)
+        if path.resolve() in [source.resolve() for source in inputs if source]:
+            raise InputError("this would overwrite an input; give another name", path)
+    if fit and fit.suffix.lower() != ".toml":
+        raise InputError("the constants' name must end in .toml", fit)
+
+
+def _fixed_targets(options: list[str]) -> dict[str, list[float]]:
+    places = {}
+    for option in options:
+        name, _, place = option.rpartition("=")
+        try:
+            coordinates = [float(part) for part in place.split(",")]
+        except ValueError:
+            coordinates = []
+        if not name or not coordinates or name.strip() in places:
+            advice = "write NAME=X,Y or NAME=X,Y,Z, once for each name"
+            raise InputError(advice, f"--target {option!r}")
+        places[name.strip()] = coordinates
+    return places
+
+
+def _answer_stream(file: Path | None, constants: "Constants") -> None:
+    from mentalize.cli.stream import answer_lines
+    from mentalize.minds.reach.live import HandTracker
+
+    source = None if file is None else io.BytesIO(read_text(file, MAX_STREAM_MEGABYTES).encode())
+    hand = HandTracker(constants)
+    # A full collection walks every object that JAX has imported, and would stall a frame.
+    gc.freeze()
+    answer_lines(lambda line: {"goals": hand.answer(line)}, source)
+
+
+def _assess(
+    recording: "Recording",
+    name: str,
+    constants: "Constants",
+    skips: tuple[float, float],
+    fits: bool,
+    seed: int,
+) -> tuple[list[dict[str, object]], "Constants"]:
+    from mentalize.experiments import reaches
+    from mentalize.minds.reach import fitting
+
+    examples = fitting.examples(recording, *skips)
+    rows = [{"constants": name, "held_out": None, **reaches.score(examples, constants)._asdict()}]
+    if fits:
+        held_out, unit = reaches.units(recording)
+        with progress("Cross-validating", reaches.FOLDS) as advance:
+            result = reaches.cross_validate(examples, unit, seed, advance)
+        rows.append({"constants": "fitted", "held_out": held_out, **result._asdict()})
+        constants = fitting.fit(examples)
+    return rows, constants
+
+
+def _print_scores(rows: list[dict[str, object]], json: bool) -> None:
+    if json:
+        for row in rows:
+            print_json(row)
+        return
+    cells = [
+        [f"{value:.3f}" if isinstance(value, float) else value or "" for value in row.values()]
+        for row in rows
+    ]
+    print_table([key.replace("_", " ") for key in rows[0]], cells)
+
+
+def _follow(
+    recording: "Recording", constants: "Constants", out: list[Path], json: bool, quiet: bool
+) -> None:
+    import numpy as np
+
+    from mentalize.formats.frames import NONE
+    from mentalize.formats.movements import write_goals
+    from mentalize.minds.reach import recorded
+
+    with progress("Tracking", len(recording.t)) as advance:
+        goals = recorded.track(recording, constants, advance)
+    for path in out:
+        if path.suffix.lower() in TABLES:
+            write_goals(path, recording, goals)
+        else:
+            from mentalize.views.reaches import plot_reaches
+
+            plot_reaches(recording, goals, path)
+    if quiet:
+        return
+    names = (*recording.names, NONE)
+    labels = recording.labels.to_dict()
+    if json:
+        for row, t in enumerate(recording.t.tolist()):
+            chances = goals[row].tolist()
+            listed = {names[goal]: chances[goal] for goal in recording.goals_at(row).nonzero()[0]}
+            print_json({**{key: labels[key][row] for key in labels}, "t": t, "goals": listed})
+        return
+    ends = np.flatnonzero(np.roll(recording.start, -1)).tolist()
+    rows = [
+        [
+            *(labels[key][end] for key in labels),
+            names[goals[end].argmax()],
+            f"{goals[end].max():.2f}",
+        ]
+        for end in ends[:MOST_ROWS_SHOWN]
+    ]
+    title = f"The last belief of {len(rows)} of {len(ends)} movements. --out saves every sample's."
+    print_table([*labels, "goal", "p"], rows, title)

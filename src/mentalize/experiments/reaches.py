@@ -1,0 +1,59 @@
+"""How well the hand tracker names the chosen target, on people that it was not fitted to."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from jaxtyping import Float, Int
+
+from mentalize.errors import InputError
+from mentalize.formats.movements import Recording
+from mentalize.minds.reach.fitting import FLOOR, Examples, chances, fit
+from mentalize.minds.reach.tracker import Constants
+
+FOLDS = 10
+
+
+class Score(NamedTuple):
+    """A tie among k targets counts 1/k. Log loss is in nats, with chances floored at 1e-4."""
+
+    accuracy: float
+    log_loss: float
+    samples: int
+
+
+def score(examples: Examples, constants: Constants) -> Score:
+    return _score(np.asarray(chances(examples, constants)), examples.chosen)
+
+
+def units(recording: Recording) -> tuple[str, Int[np.ndarray, " sample"]]:
+    """What to hold out: people if there are several, and otherwise movements."""
+    if "person" in recording.labels.columns and recording.labels["person"].n_unique() > 1:
+        return "person", recording.labels["person"].rank("dense").to_numpy()
+    return "movement", recording.movement
+
+
+def cross_validate(
+    examples: Examples,
+    unit: Int[np.ndarray, " sample"],
+    seed: int = 0,
+    advance: Callable[[float], None] = lambda _: None,
+) -> Score:
+    """Score each tenth of the units with constants fitted to the other nine."""
+    distinct, index = np.unique(unit[examples.rows], return_inverse=True)
+    if len(distinct) < 2:
+        raise InputError("fitting needs at least two movements with a chosen target")
+    folds = (np.random.default_rng(seed).permutation(len(distinct)) % FOLDS)[index]
+    found = np.empty((len(folds), len(examples.counted)))
+    for fold in np.unique(folds):
+        held = folds == fold
+        found[held] = np.asarray(chances(examples, fit(examples, ~held)))[held]
+        advance(1)
+    return _score(found, examples.chosen)
+
+
+def _score(found: Float[np.ndarray, "example option"], chosen: np.ndarray) -> Score:
+    right = np.arange(len(chosen)), chosen
+    best = found == found.max(axis=1, keepdims=True)
+    accuracy = (best[right] / best.sum(axis=1)).mean()
+    return Score(float(accuracy), float(-np.log(found[right].clip(min=FLOOR)).mean()), len(chosen))

@@ -1,0 +1,33 @@
+"""The tracker's constants as a TOML file. Any that it leaves out keep their defaults."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, RootModel
+
+from mentalize.errors import InputError, located, unknown
+from mentalize.files import read_text, write_text
+from mentalize.formats.records import parse_toml, validate
+from mentalize.minds.reach.tracker import Constants
+
+FORMAT = 1
+
+
+class _Values(RootModel):
+    root: dict[str, Annotated[float, Field(strict=True, gt=0, le=1e4)]]
+
+
+def load_constants(path: Path | str) -> Constants:
+    text = read_text(Path(path), max_megabytes=1)
+    with located(path):
+        values = parse_toml(text)
+        if (version := values.pop("format", FORMAT)) != FORMAT:
+            raise InputError(f"its format is {version!r}, not {FORMAT}; upgrade mentalize")
+        for key in sorted(set(values) - set(Constants._fields)):
+            raise unknown("constant", key, Constants._fields)
+        return Constants(**validate(_Values, values).root)
+
+
+def save_constants(path: Path | str, constants: Constants) -> None:
+    lines = (f"{name} = {value:.6g}\n" for name, value in constants._asdict().items())
+    write_text(Path(path), f"format = {FORMAT}\n{''.join(lines)}")

@@ -1,0 +1,213 @@
+"""Which target a hand is going for.
+
+A Bayes filter that forgets old evidence says where she is heading now. She may not mean it yet:
+how likely she is to carry on depends on her speed, her aim and how near she is. If she does
+change her mind, it is to somewhere near, that she is turning toward and has not backed away from.
+"""
+
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Bool, Float
+
+from mentalize.minds.reach.hand import (
+    TINY,
+    Hand,
+    Scalar,
+    Vector,
+    length,
+    move,
+    relax,
+    resting,
+    unit,
+)
+from mentalize.pomdp.model import observe
+
+PerTarget = Float[Array, " target"]
+
+# Lengths are in scenes: the farthest that the hand has lately been from the targets, on average.
+SCENE_SECONDS = 30.0
+REACH = 0.05  # a hand this near a target is on it
+OVERSHOOT = 0.2
+STIRRING = 0.02  # scenes a second
+BRISK = 1.2
+REST_SECONDS = 0.15
+RETREAT_SECONDS = 20.0
+# Heading counts for less at these rates, a second: in motion, at rest, and at rest on a target.
+FORGET_MOVING = 50.0
+FORGET_RESTING = 0.07
+FORGET_ARRIVED = 20.0
+# A path that bends will bend further, by this share of the angle between heading and course.
+LEAD = 0.5
+# As 1 - cosine: how far aim (23 degrees) and gaze (11) stray, and the miss that suggests `none`.
+AIM_SPREAD, AIM_LIMIT = 0.08, 0.6
+GAZE_SPREAD, GAZE_LIMIT = 0.02, 0.1
+GAZE_SECONDS = 0.2
+NONE_PRIOR = 0.1
+NONE_RESOLVE = 0.7
+ARRIVAL_RESOLVE = 5.0
+LONGEST_GAP = 1e6  # seconds; all is forgotten long before
+
+
+class Constants(NamedTuple):
+    """What can be fitted. All are positive. The defaults come from people's mouse movements."""
+
+    sharpness: float = 3.0  # the weight of heading as evidence
+    resolve: float = 0.2  # the odds that she carries on, when slow and a scene away
+    resolve_speed: float = 0.8  # what raises those odds: speed,
+    resolve_aim: float = 0.7  # a brisk and true aim,
+    resolve_near: float = 0.5  # nearness,
+    resolve_rest: float = 1.0  # and having come to rest
+    lure_near: float = 0.4  # what draws her if she changes her mind: nearness,
+    lure_turn: float = 2.5  # a turn toward it,
+    lure_retreat: float = 4.0  # and not having backed away from it
+    gaze: float = 1.0  # the weight of gaze as evidence
+
+
+DEFAULTS = Constants()
+
+
+class Sample(NamedTuple):
+    """One frame. In the plane, the third coordinate is 0."""
+
+    seconds: Scalar  # since the frame before
+    start: Bool[Array, ""]
+    at: Vector
+    targets: Float[Array, "target 3"]
+    present: Bool[Array, " target"]
+    known: Bool[Array, " target"]  # whether this slot held the same target in the frame before
+    gaze: Vector  # a direction, or 0
+    eye: Vector
+
+
+class Cues(NamedTuple):
+    """All that the goals depend on. Evidence is a log likelihood ratio against `none`."""
+
+    present: Bool[Array, " target"]
+    heading_evidence: PerTarget
+    gaze_evidence: PerTarget
+    distance: PerTarget
+    retreat: PerTarget
+    aim: PerTarget
+    turn: PerTarget
+    speed: Scalar
+    rest: Scalar  # from 0 in motion to 1
+
+
+class Reach(NamedTuple):
+    hand: Hand
+    size: Scalar
+    cues: Cues
+
+
+def init(at: Vector, slots: int) -> Reach:
+    """A hand at rest, with room for `slots` targets."""
+    hand = resting(at)
+    zero = hand.jitter.weight
+    each = jnp.zeros(slots, at.dtype)
+    return Reach(hand, zero, Cues(each > 0, each, each, each, each, each, each, zero, zero))
+
+
+def update(reach: Reach, sample: Sample) -> Reach:
+    fresh = init(sample.at, len(sample.present))
+    before, size, old = jax.tree.map(lambda a, b: jnp.where(sample.start, a, b), fresh, reach)
+    present, seconds = sample.present, jnp.where(sample.start, 0, sample.seconds)
+    known = present & sample.known
+    spread = (length(sample.targets - sample.at) * present).sum() / jnp.maximum(present.sum(), 1)
+    size = jnp.maximum(size * jnp.exp(-seconds / SCENE_SECONDS), spread).clip(min=TINY**0.5)
+    hand = move(before, sample.at, seconds, size)
+
+    offsets = sample.targets - hand.at
+    toward, distance = unit(offsets), length(offsets) / size
+    heading, speed = unit(hand.velocity), length(hand.velocity) / size
+    moving = speed / (speed + STIRRING)
+    bend = (heading - unit(hand.recent_velocity)) * _briskness(length(hand.recent_velocity) / size)
+    backed_off = distance - length(sample.targets - before.at) / size
+    retreat = old.retreat * known * jnp.exp(-seconds / RETREAT_SECONDS) + backed_off
+
+    ahead = unit(heading + LEAD * (heading - unit(hand.course)))
+    on_target = _on_target(distance, speed) * present
+    # A hand that slows down on a target is going for it, whichever way it drifts.
+    arrival = on_target.max()
+    by_heading = moving * (1 - arrival) * FORGET_MOVING
+    by_arrival = arrival * FORGET_ARRIVED
+    rate = by_heading + by_arrival + FORGET_RESTING
+    evidence = (
+        by_heading * _evidence(1 - _dot(toward, ahead), AIM_SPREAD, AIM_LIMIT)
+        + by_arrival * _evidence(jnp.square(distance / REACH) * AIM_SPREAD, AIM_SPREAD, AIM_LIMIT)
+    ) / rate
+
+    looked_past = 1 - _dot(unit(sample.targets - sample.eye), unit(sample.gaze))
+    looked = _evidence(looked_past, GAZE_SPREAD, GAZE_LIMIT) * (length(sample.gaze) > 0)
+    glance = jnp.where(sample.start, 1, seconds / GAZE_SECONDS)
+    cues = Cues(
+        present=present,
+        heading_evidence=relax(old.heading_evidence * known, evidence, rate * seconds),
+        gaze_evidence=relax(old.gaze_evidence * known, looked, glance),
+        distance=distance,
+        retreat=retreat.clip(0, 2),
+        aim=_evidence(1 - _dot(toward, heading), AIM_SPREAD, 1.0),
+        turn=_dot(toward, bend),
+        speed=speed,
+        rest=relax(old.rest, 1 - moving, seconds / REST_SECONDS),
+    )
+    return Reach(hand, size, cues)
+
+
+def goals(cues: Cues, constants: Constants) -> Float[Array, " target+1"]:
+    """The chance that she ends at each target, and last that she is going for none."""
+    heading = _weigh(_prior(cues.present), constants.sharpness * cues.heading_evidence)
+    brisk = _briskness(cues.speed)
+    nearness = -jnp.log(cues.distance + REACH)
+    resolve = (
+        jnp.log(constants.resolve)
+        + constants.resolve_speed * brisk
+        + constants.resolve_aim * brisk * cues.aim
+        + constants.resolve_near * nearness
+        + constants.resolve_rest * cues.rest
+        + ARRIVAL_RESOLVE * _on_target(cues.distance, cues.speed)
+    )
+    # Heading away from a target that is still at hand is more likely an overshoot.
+    at_hand = (jnp.exp(-jnp.square(cues.distance / OVERSHOOT)) * cues.present).max()
+    carries_on = heading * jnp.append(jax.nn.sigmoid(resolve), NONE_RESOLVE * (1 - at_hand))
+    lure = (
+        constants.lure_near * nearness
+        + constants.lure_turn * brisk * cues.turn
+        - constants.lure_retreat * cues.rest * cues.retreat
+    )
+    elsewhere = _prior(cues.present) * jnp.append(_relative(lure, cues.present), 1)
+    ends = carries_on + jnp.maximum(1 - carries_on.sum(), 0) * elsewhere
+    return _weigh(ends, constants.gaze * cues.gaze_evidence)
+
+
+def _prior(present: Bool[Array, " target"]) -> Float[Array, " target+1"]:
+    shares = jnp.append((1 - NONE_PRIOR) * present / jnp.maximum(present.sum(), 1), NONE_PRIOR)
+    return shares / shares.sum()
+
+
+def _relative(lure: PerTarget, present: Bool[Array, " target"]) -> PerTarget:
+    """Weights whose mean over the targets is 1, so that `none` keeps its share."""
+    return jax.nn.softmax(jnp.where(present, lure, -1e9)) * present.sum()
+
+
+def _weigh(belief: Float[Array, " target+1"], evidence: PerTarget) -> Float[Array, " target+1"]:
+    possible = jnp.where(belief > 0, jnp.append(evidence, 0), -1e9)
+    return observe(belief, jax.nn.softmax(possible))
+
+
+def _evidence(miss: PerTarget, spread: float, limit: float) -> PerTarget:
+    """A heavy-tailed likelihood, so that one wild sample rules nothing out. 0 at `limit`."""
+    return jnp.log((spread + limit) / (spread + jnp.maximum(miss, 0)))
+
+
+def _briskness(speed: Scalar) -> Scalar:
+    return speed / (speed + BRISK)
+
+
+def _on_target(distance: PerTarget, speed: Scalar) -> PerTarget:
+    return jnp.exp(-jnp.square(distance / (2 * REACH))) * jnp.square(1 - _briskness(speed))
+
+
+def _dot(vectors: Float[Array, "target 3"], other: Vector) -> PerTarget:
+    return (vectors * other).sum(axis=-1)
