@@ -1,11 +1,14 @@
 """Partners by name."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from mentalize.errors import unknown
+from mentalize.formats.weights import SHIPPED
 from mentalize.kitchen.things import Action
 from mentalize.kitchen.world import Kitchen
 from mentalize.partners.aimless import Aimless
+from mentalize.partners.clone import load_clone
 from mentalize.partners.cook import Partner
 from mentalize.partners.scripted import Scripted
 from mentalize.partners.varied import Varied
@@ -14,6 +17,7 @@ from mentalize.plugins import is_plugin, load_plugin
 PARTNERS: dict[str, Callable[[Kitchen], Partner]] = {
     "scripted": lambda kitchen: Scripted(kitchen.bare()),
     "varied": lambda kitchen: Varied(kitchen.bare()),
+    "clone": lambda kitchen: load_clone(SHIPPED / "clone", kitchen),
     "random": lambda kitchen: Aimless(tuple(Action)),
     "idle": lambda kitchen: Aimless((Action.WAIT,)),
 }
@@ -28,9 +32,11 @@ def usual_partner(kitchen: Kitchen) -> str:
 
 
 def load_partner(name: str, kitchen: Kitchen) -> Partner:
-    """A built-in partner, or `module:name`, which is called with the kitchen."""
+    """A built-in partner, a fitted clone's folder, or `module:name`, called with the kitchen."""
     if name in PARTNERS:
         return PARTNERS[name](kitchen)
     if is_plugin(name):
         return load_plugin(name)(kitchen)
+    if Path(name).is_dir():
+        return load_clone(Path(name), kitchen)
     raise unknown("partner", name, PARTNERS)

@@ -1,0 +1,131 @@
+"""A fitted model's folder: safetensors, and a JSON description that names them by their hash."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any, TypeVar
+
+import jax
+import numpy as np
+import safetensors.numpy
+from pydantic import BaseModel, ConfigDict, Field
+
+from mentalize.errors import InputError, located
+from mentalize.files import MEGABYTE, read_text, replacing, write_text
+from mentalize.formats.records import parse_json, validate
+from mentalize.kitchen.blueprint import Rules
+from mentalize.kitchen.game import Game
+from mentalize.kitchen.world import Kitchen
+
+FORMAT = 1
+DESCRIPTION = "description.json"
+MAX_MEGABYTES = 500
+SHIPPED = Path(__file__).parents[1] / "weights"
+
+Tree = TypeVar("Tree")
+
+
+class Description(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    format: int = FORMAT
+    model: str  # the name that `fit` was given
+    rules: tuple[Rules, ...]
+    settings: dict[str, Any] = {}
+    command: str = ""
+    credit: str = ""
+    validation: dict[str, Any] = {}
+    sha256: str = Field("0" * 64, pattern="^[0-9a-f]{64}$")
+    games: str = ""  # the `fingerprint` of each one that it was fitted on, with spaces between
+
+    @property
+    def file_name(self) -> str:
+        return f"weights-{self.sha256[:12]}.safetensors"
+
+    def check_model(self, *models: str) -> None:
+        if self.model not in models:
+            raise InputError(f"it holds a {self.model}, where {' or '.join(models)} is needed")
+
+    def check_rules(self, kitchen: Kitchen) -> None:
+        """What is learned under `soup` serves under `orders`, and the other way round."""
+        rules = kitchen.blueprint.rules
+        if all((known == "salad") != (rules == "salad") for known in self.rules):
+            raise InputError(
+                f"this {self.model} was fitted under the {' and '.join(self.rules)} rules, and the "
+                f"kitchen has the {rules} rules; fit one on games from this kitchen"
+            )
+
+
+def fingerprint(game: Game) -> str:
+    """The same for the same play, whatever its name and whichever file it came from."""
+    return hashlib.sha256(game.actions.astype(np.int8).tobytes()).hexdigest()[:10]
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse, before any work, a place where `write_weights` would destroy something else."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError("it is a file; give a folder's name", folder)
+    if (folder / DESCRIPTION).exists():
+        with located(folder / DESCRIPTION):
+            fields = parse_json(read_text(folder / DESCRIPTION, MAX_MEGABYTES))
+            if not isinstance(fields, dict) or not {"model", "sha256"} <= fields.keys():
+                raise InputError("this does not describe a fitted model; choose another folder")
+
+
+def write_weights(folder: Path, description: Description, tree: Any) -> None:
+    """The description is replaced last, so the folder holds a whole model at every moment."""
+    check_folder(folder)
+    arrays = {name: np.array(leaf, np.float32, order="C") for name, leaf in _named(tree).items()}
+    content = safetensors.numpy.save(arrays)
+    description = description.model_copy(update={"sha256": hashlib.sha256(content).hexdigest()})
+    with replacing(folder / description.file_name) as draft:
+        draft.write_bytes(content)
+    write_text(folder / DESCRIPTION, json.dumps(description.model_dump(), indent=2) + "\n")
+    for stale in folder.glob(f"weights-{'[0-9a-f]' * 12}.safetensors"):
+        if stale.name != description.file_name:
+            stale.unlink()
+
+
+def read_description(folder: Path) -> Description:
+    path = folder / DESCRIPTION
+    if not path.is_file():
+        raise InputError(f"it has no {DESCRIPTION}; give a folder that `fit` wrote", folder)
+    text = read_text(path, MAX_MEGABYTES)
+    with located(path):
+        fields = parse_json(text)
+        if isinstance(fields, dict) and fields.get("format") != FORMAT:
+            raise InputError(
+                f"its format is {fields.get('format')!r}, and this release reads format {FORMAT}; "
+                "upgrade mentalize or fit the model again"
+            )
+        return validate(Description, fields)
+
+
+def read_weights(folder: Path, description: Description, like: Tree) -> Tree:
+    """The stored arrays, in a tree `like` that of the model that the description calls for."""
+    path = folder / description.file_name
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_MEGABYTES * MEGABYTE)
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}", path) from None
+    if hashlib.sha256(content).hexdigest() != description.sha256:
+        cause = f"it is damaged: its hash is not the one in {DESCRIPTION}; copy or fit it again"
+        raise InputError(cause, path)
+    try:
+        arrays = safetensors.numpy.load(content)
+    except (safetensors.SafetensorError, KeyError) as error:
+        raise InputError(f"these are not safetensors that can be read: {error}", path) from None
+    wanted = _named(like)
+    for name, leaf in wanted.items():
+        found = arrays.get(name)
+        if found is None or found.shape != np.shape(leaf) or not np.isfinite(found).all():
+            cause = f"{name!r} does not fit the {description.model} that {DESCRIPTION} describes"
+            raise InputError(f"{cause}; fit it again", path)
+    leaves = jax.device_put([arrays[name].astype(np.float32) for name in wanted])
+    return jax.tree.unflatten(jax.tree.structure(like), leaves)
+
+
+def _named(tree: Any) -> dict[str, Any]:
+    leaves = jax.tree.leaves_with_path(tree)
+    return {jax.tree_util.keystr(path, simple=True, separator="."): leaf for path, leaf in leaves}

@@ -1,0 +1,86 @@
+"""Training a network on examples that fit in memory, with Adam."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+import jax
+import jax.numpy as jnp
+import optax
+from jaxtyping import Array, Float, PRNGKeyArray, PyTree
+
+from mentalize.partners.lessons import Advance
+
+UPDATES_A_CALL = 25
+
+Network = TypeVar("Network")
+Loss = Callable[[Any, Any, PRNGKeyArray], Float[Array, ""]]  # of a network on one example
+
+
+class Schedule(NamedTuple):
+    updates: int
+    batch: int
+    learning_rate: float
+    weight_decay: float = 0.0
+
+    def scaled(self, effort: float) -> "Schedule":
+        return self._replace(updates=max(round(self.updates * effort), UPDATES_A_CALL))
+
+
+def descend(
+    network: Network,
+    loss: Loss,
+    examples: PyTree,
+    schedule: Schedule,
+    key: PRNGKeyArray,
+    advance: Advance = lambda share: None,
+) -> Network:
+    """The learning rate warms up, and then falls to nothing in a straight line."""
+    examples = jax.device_put(examples)
+    calls = max(schedule.updates // UPDATES_A_CALL, 1)
+    progress = jnp.linspace(0, 1, calls * UPDATES_A_CALL, endpoint=False).reshape(calls, -1)
+    rates = schedule.learning_rate * jnp.minimum(0.05 + 20 * progress, 1) * (1 - progress)
+    moments = _adam(schedule.weight_decay).init(network)
+    for call, rate in enumerate(jax.device_get(rates)):
+        network, moments = _updates(
+            loss, schedule.batch, schedule.weight_decay, network, moments, examples, rate, key, call
+        )
+        jax.block_until_ready(network)
+        advance(1 / calls)
+    return network
+
+
+def _adam(weight_decay: Any) -> Any:
+    return optax.chain(
+        optax.clip_by_global_norm(1.0), optax.adamw(1.0, b2=0.99, weight_decay=weight_decay)
+    )
+
+
+@partial(jax.jit, static_argnums=(0, 1))
+def _updates(
+    loss: Loss,
+    batch: int,
+    weight_decay: Array,
+    network: Any,
+    moments: Any,
+    examples: PyTree,
+    rates: Float[Array, " update"],
+    key: PRNGKeyArray,
+    call: Array,
+) -> tuple[Any, Any]:
+    count = len(jax.tree.leaves(examples)[0])
+
+    def mean_loss(network: Any, key: PRNGKeyArray) -> Array:
+        keys = jax.random.split(key, batch + 1)
+        rows = jax.random.randint(keys[0], (batch,), 0, count)
+        drawn = jax.tree.map(lambda column: column[rows], examples)
+        return jax.vmap(partial(loss, network))(drawn, keys[1:]).mean()
+
+    def update(both: tuple[Any, Any], inputs: tuple[Array, Array]) -> tuple[Any, None]:
+        (network, moments), (rate, key) = both, inputs
+        gradient = jax.grad(mean_loss)(network, key)
+        change, moments = _adam(weight_decay).update(gradient, moments, network)
+        return (jax.tree.map(lambda old, step: old + rate * step, network, change), moments), None
+
+    keys = jax.random.split(jax.random.fold_in(key, call), len(rates))
+    return jax.lax.scan(update, (network, moments), (rates, keys))[0]
