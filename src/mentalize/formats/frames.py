@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 MAX_TARGETS = 1000
 MAX_NAME_LENGTH = 200
 # Squares of lengths must fit single precision.
-MAX_COORDINATE = 1e15
+MAX_COORDINATE = 1e12
 NONE = "none"
 
 

@@ -158,10 +158,12 @@ def _listed_scenes(
     path: Path, samples: pl.DataFrame, dimensions: int
 ) -> tuple[tuple[str, ...], np.ndarray, np.ndarray]:
     """Rows with the same labels and time are one list of targets, which holds until the next."""
-    table = read_table(path, ("name", *AXES[:dimensions]), ("t", *LABELS), MAX_MEGABYTES)
+    optional = ("t", *LABELS, *AXES[dimensions:])
+    table = read_table(path, ("name", *AXES[:dimensions]), optional, MAX_MEGABYTES)
     keys = [label for label in LABELS if label in table]
-    for key in set(keys) - set(samples.columns):
-        raise InputError(f"it has a column {key!r}, which the recording lacks", path)
+    for key in optional:
+        if key in table and key not in samples.columns:
+            raise InputError(f"it has a column {key!r}, which the recording lacks", path)
     named = table.texts("name")
     names = tuple(named.unique(maintain_order=True))
     t = table.numbers("t") if "t" in table else np.full(len(table), -np.inf)

@@ -20,9 +20,10 @@ SMOOTHING_SECONDS = 5.0
 LONGEST_SMOOTHING = 0.1
 # The path ignores movements of less than this many jitters.
 SLACK = 1.5
-VELOCITY_SECONDS = 0.008
+VELOCITY_SECONDS = 0.004
 RECENT_SECONDS = 0.1
-COURSE_LENGTH = 0.8  # scenes
+STILL = 0.001  # scenes a second
+COURSE_LENGTH = 3.0  # scenes
 
 
 class Jitter(NamedTuple):
@@ -46,8 +47,9 @@ class Hand(NamedTuple):
     smoothed: Vector
     at: Vector
     velocity: Vector
+    heading: Vector  # a pause leaves it as it is
     recent_velocity: Vector
-    course: Vector  # where the last stretch of path has led; a pause leaves it as it is
+    course: Vector  # where the last stretch of path has led
 
 
 def length(vectors: Float[Array, "*batch 3"]) -> Float[Array, "*batch"]:
@@ -61,12 +63,12 @@ def unit(vectors: Float[Array, "*batch 3"]) -> Float[Array, "*batch 3"]:
 
 def relax(old: Array, new: Array | float, spans: Array) -> Array:
     """An exponential average, after `spans` of its time constant."""
-    return new + (old - new) * jnp.exp(-spans)
+    return old - (new - old) * jnp.expm1(-spans)
 
 
 def resting(at: Vector) -> Hand:
     still, nothing = jnp.zeros_like(at), jnp.zeros_like(at[0])
-    return Hand(at, Jitter(still, nothing, nothing, nothing), at, at, still, still, still)
+    return Hand(at, Jitter(still, nothing, nothing, nothing), at, at, still, still, still, still)
 
 
 def move(hand: Hand, measured: Vector, seconds: Scalar, size: Scalar) -> Hand:
@@ -78,12 +80,14 @@ def move(hand: Hand, measured: Vector, seconds: Scalar, size: Scalar) -> Hand:
     pull = smoothed - hand.at
     step = unit(pull) * jnp.maximum(length(pull) - SLACK * jitter.size, 0)
     at = jnp.where(jitter.size > 0, hand.at + step, smoothed)
+    velocity = relax(hand.velocity, step / seconds, seconds / VELOCITY_SECONDS)
     return Hand(
         measured=measured,
         jitter=jitter,
         smoothed=smoothed,
         at=at,
-        velocity=relax(hand.velocity, step / seconds, seconds / VELOCITY_SECONDS),
+        velocity=velocity,
+        heading=jnp.where(length(velocity) > STILL * size, unit(velocity), hand.heading),
         recent_velocity=relax(hand.recent_velocity, step / seconds, seconds / RECENT_SECONDS),
         course=hand.course * jnp.exp(-length(step) / size / COURSE_LENGTH) + step,
     )
@@ -91,11 +95,13 @@ def move(hand: Hand, measured: Vector, seconds: Scalar, size: Scalar) -> Hand:
 
 def _note_step(jitter: Jitter, step: Vector, seconds: Scalar) -> Jitter:
     opposition = jnp.maximum(-(step * jitter.last_step).sum(), 0)
+    # Graded, so that rounding cannot decide whether a right angle counts.
+    reversal = jnp.clip(-10 * (unit(step) * unit(jitter.last_step)).sum(), 0, 1)
     spans = seconds / JITTER_SECONDS
     return Jitter(
         # A sensor that repeats its last frame has not seen the hand stop.
         last_step=jnp.where(length(step) > 0, step, jitter.last_step),
         weight=relax(jitter.weight, 1.0, spans),
-        reversals=relax(jitter.reversals, (opposition > 0).astype(step.dtype), spans),
+        reversals=relax(jitter.reversals, reversal, spans),
         opposition=relax(jitter.opposition, opposition, spans),
     )

@@ -1,7 +1,7 @@
 """Which target a hand is going for.
 
 A Bayes filter that forgets old evidence says where she is heading now. She may not mean it yet:
-how likely she is to carry on depends on her speed, her aim and how near she is. If she does
+she is likelier to carry on if her aim is brisk and true, or the target is at hand. If she does
 change her mind, it is to somewhere near, that she is turning toward and has not backed away from.
 """
 
@@ -29,13 +29,15 @@ PerTarget = Float[Array, " target"]
 # Lengths are in scenes: the farthest that the hand has lately been from the targets, on average.
 SCENE_SECONDS = 30.0
 REACH = 0.05  # a hand this near a target is on it
-OVERSHOOT = 0.2
+AT_HAND = 0.15
+NEARBY = 0.4
+FARTHEST = 1e6
 STIRRING = 0.02  # scenes a second
 BRISK = 1.2
 REST_SECONDS = 0.15
-RETREAT_SECONDS = 20.0
+RETREAT_SECONDS = 60.0
 # Heading counts for less at these rates, a second: in motion, at rest, and at rest on a target.
-FORGET_MOVING = 50.0
+FORGET_MOVING = 100.0
 FORGET_RESTING = 0.07
 FORGET_ARRIVED = 20.0
 # A path that bends will bend further, by this share of the angle between heading and course.
@@ -53,15 +55,13 @@ LONGEST_GAP = 1e6  # seconds; all is forgotten long before
 class Constants(NamedTuple):
     """What can be fitted. All are positive. The defaults come from people's mouse movements."""
 
-    sharpness: float = 3.0  # the weight of heading as evidence
-    resolve: float = 0.2  # the odds that she carries on, when slow and a scene away
-    resolve_speed: float = 0.8  # what raises those odds: speed,
-    resolve_aim: float = 0.7  # a brisk and true aim,
-    resolve_near: float = 0.5  # nearness,
-    resolve_rest: float = 1.0  # and having come to rest
-    lure_near: float = 0.4  # what draws her if she changes her mind: nearness,
-    lure_turn: float = 2.5  # a turn toward it,
-    lure_retreat: float = 4.0  # and not having backed away from it
+    sharpness: float = 3.9  # the weight of heading as evidence
+    resolve: float = 0.11  # the odds that she carries on, when slow and far off
+    aim: float = 1.13  # how much a brisk, true aim raises those odds
+    near: float = 1.58  # what draws her if she changes her mind: nearness,
+    turn: float = 2.35  # a brisk turn toward it,
+    bend: float = 0.51  # a path that bent toward it before a pause,
+    retreat: float = 2.7  # and not having backed away from it before a pause
     gaze: float = 1.0  # the weight of gaze as evidence
 
 
@@ -91,6 +91,7 @@ class Cues(NamedTuple):
     retreat: PerTarget
     aim: PerTarget
     turn: PerTarget
+    bend: PerTarget
     speed: Scalar
     rest: Scalar  # from 0 in motion to 1
 
@@ -106,7 +107,7 @@ def init(at: Vector, slots: int) -> Reach:
     hand = resting(at)
     zero = hand.jitter.weight
     each = jnp.zeros(slots, at.dtype)
-    return Reach(hand, zero, Cues(each > 0, each, each, each, each, each, each, zero, zero))
+    return Reach(hand, zero, Cues(each > 0, each, each, each, each, each, each, each, zero, zero))
 
 
 def update(reach: Reach, sample: Sample) -> Reach:
@@ -118,18 +119,21 @@ def update(reach: Reach, sample: Sample) -> Reach:
     size = jnp.maximum(size * jnp.exp(-seconds / SCENE_SECONDS), spread).clip(min=TINY**0.5)
     hand = move(before, sample.at, seconds, size)
 
+    def scenes(vectors: Array) -> Array:
+        return jnp.minimum(length(vectors) / size, FARTHEST)
+
     offsets = sample.targets - hand.at
-    toward, distance = unit(offsets), length(offsets) / size
-    heading, speed = unit(hand.velocity), length(hand.velocity) / size
+    toward, distance = unit(offsets), scenes(offsets)
+    heading, speed = hand.heading, scenes(hand.velocity)
     moving = speed / (speed + STIRRING)
-    bend = (heading - unit(hand.recent_velocity)) * _briskness(length(hand.recent_velocity) / size)
-    backed_off = distance - length(sample.targets - before.at) / size
+    turn = (heading - unit(hand.recent_velocity)) * _briskness(scenes(hand.recent_velocity))
+    backed_off = distance - scenes(sample.targets - before.at)
     retreat = old.retreat * known * jnp.exp(-seconds / RETREAT_SECONDS) + backed_off
 
-    ahead = unit(heading + LEAD * (heading - unit(hand.course)))
-    on_target = _on_target(distance, speed) * present
+    bend = heading - unit(hand.course)
+    ahead = unit(heading + LEAD * bend)
     # A hand that slows down on a target is going for it, whichever way it drifts.
-    arrival = on_target.max()
+    arrival = (_within(2 * REACH, distance) * present).max() * jnp.square(1 - _briskness(speed))
     by_heading = moving * (1 - arrival) * FORGET_MOVING
     by_arrival = arrival * FORGET_ARRIVED
     rate = by_heading + by_arrival + FORGET_RESTING
@@ -148,7 +152,8 @@ def update(reach: Reach, sample: Sample) -> Reach:
         distance=distance,
         retreat=retreat.clip(0, 2),
         aim=_evidence(1 - _dot(toward, heading), AIM_SPREAD, 1.0),
-        turn=_dot(toward, bend),
+        turn=_dot(toward, turn),
+        bend=_dot(toward, bend),
         speed=speed,
         rest=relax(old.rest, 1 - moving, seconds / REST_SECONDS),
     )
@@ -159,22 +164,16 @@ def goals(cues: Cues, constants: Constants) -> Float[Array, " target+1"]:
     """The chance that she ends at each target, and last that she is going for none."""
     heading = _weigh(_prior(cues.present), constants.sharpness * cues.heading_evidence)
     brisk = _briskness(cues.speed)
-    nearness = -jnp.log(cues.distance + REACH)
-    resolve = (
-        jnp.log(constants.resolve)
-        + constants.resolve_speed * brisk
-        + constants.resolve_aim * brisk * cues.aim
-        + constants.resolve_near * nearness
-        + constants.resolve_rest * cues.rest
-        + ARRIVAL_RESOLVE * _on_target(cues.distance, cues.speed)
-    )
+    at_hand = _within(AT_HAND, cues.distance) * cues.present
+    resolve = jnp.log(constants.resolve) + constants.aim * brisk * cues.aim
+    resolve += ARRIVAL_RESOLVE * at_hand
     # Heading away from a target that is still at hand is more likely an overshoot.
-    at_hand = (jnp.exp(-jnp.square(cues.distance / OVERSHOOT)) * cues.present).max()
-    carries_on = heading * jnp.append(jax.nn.sigmoid(resolve), NONE_RESOLVE * (1 - at_hand))
+    carries_on = heading * jnp.append(jax.nn.sigmoid(resolve), NONE_RESOLVE * (1 - at_hand.max()))
     lure = (
-        constants.lure_near * nearness
-        + constants.lure_turn * brisk * cues.turn
-        - constants.lure_retreat * cues.rest * cues.retreat
+        constants.near * _within(NEARBY, cues.distance)
+        + constants.turn * brisk * cues.turn
+        + constants.bend * cues.rest * cues.bend
+        - constants.retreat * cues.rest * cues.retreat
     )
     elsewhere = _prior(cues.present) * jnp.append(_relative(lure, cues.present), 1)
     ends = carries_on + jnp.maximum(1 - carries_on.sum(), 0) * elsewhere
@@ -205,8 +204,8 @@ def _briskness(speed: Scalar) -> Scalar:
     return speed / (speed + BRISK)
 
 
-def _on_target(distance: PerTarget, speed: Scalar) -> PerTarget:
-    return jnp.exp(-jnp.square(distance / (2 * REACH))) * jnp.square(1 - _briskness(speed))
+def _within(radius: float, distance: PerTarget) -> PerTarget:
+    return jnp.exp(-jnp.square(distance / radius))
 
 
 def _dot(vectors: Float[Array, "target 3"], other: Vector) -> PerTarget:
