@@ -12,7 +12,7 @@ from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
 from mentalize.assistants.assistant import Decision
 from mentalize.assistants.rollout import FREELY, LONGEST_HORIZON, Guess, Option, roll_out
 from mentalize.kitchen.goals import WAIT, Goals, distances, with_ticket, would_act
-from mentalize.kitchen.jobs import NO_JOB, cheapest, job_costs
+from mentalize.kitchen.jobs import NO_JOB, cautious_costs, cheapest
 from mentalize.kitchen.paths import FAR
 from mentalize.kitchen.routes import steer
 from mentalize.kitchen.rules import is_finished
@@ -70,7 +70,7 @@ class Planner(eqx.Module):
         guess_key, route_key = jax.random.split(key)
         plan = _take_stock(memory, view, goals)
         state = with_ticket(view.state, plan.ticket)
-        cost = job_costs(kitchen, state, plan.traffic.idle)
+        cost = cautious_costs(kitchen, state, goals.ticket, plan.traffic.idle)
         options, is_open = _options(kitchen, state, me, cost[me], plan.goal)
 
         def weigh() -> tuple[Int[Array, ""], Int[Array, " option"], Float[Array, " option"]]:

@@ -7,7 +7,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
 from mentalize.kitchen.goals import WAIT, ticket_prior, with_ticket
-from mentalize.kitchen.jobs import NO_JOB, cheapest, job_costs
+from mentalize.kitchen.jobs import NO_JOB, cautious_costs, cheapest, job_costs
 from mentalize.kitchen.routes import steer
 from mentalize.kitchen.rules import effect_of, is_finished, look, step
 from mentalize.kitchen.state import State
@@ -76,8 +76,8 @@ def roll_out(
             return cost
         # It must not count on knowing the secret that was drawn: it learns only what shows.
         blind = with_ticket(state, jnp.int8(-1))
-        likeliest = jnp.argmax(evidence * ticket_prior(kitchen, blind))
-        mine = job_costs(kitchen, with_ticket(state, likeliest), idle)
+        chances = evidence * ticket_prior(kitchen, blind)
+        mine = cautious_costs(kitchen, state, chances / chances.sum(), idle)
         return jnp.where(kitchen.reads_ticket[:, None], cost, mine)
 
     def advance(t: Int[Array, ""], now: _Future) -> _Future:

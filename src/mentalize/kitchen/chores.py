@@ -78,15 +78,23 @@ def _soup(kitchen: Kitchen, state: State) -> Chores:
     cooking, filling = (tiles == Tile.POT) & (form == Form.SOUP), form == Form.MIX
     serving, nowhere = tiles == Tile.SERVING, jnp.zeros_like(cooking)
     empty_handed = effect_of(kitchen, tiles, jnp.int8(EMPTY), state.items)
-    needs = jnp.concatenate([lacks * ~cooking, jnp.stack([cooking, serving * PLENTY])])
-    will_need = jnp.concatenate([lacks * cooking, jnp.stack([filling, nowhere])])
+    foods_now, foods_later, dish_later = lacks * ~cooking, lacks * cooking, filling
+    if has_tickets := len(kitchen.recipes.values) > 1:
+        # One soup is wanted, in whichever pot it is begun, and nobody knows what comes after it.
+        on_track = (tiles == Tile.POT) & (look(kitchen.pots.worth, ticket, state.items) > 0)
+        is_open = jnp.where(on_track.any(), on_track, lacks.any(axis=0))
+        foods_now, dish_later = foods_now * is_open, is_open & ~cooking
+        foods_later *= ~on_track.any()
+    needs = jnp.concatenate([foods_now, jnp.stack([cooking, serving * PLENTY])])
+    will_need = jnp.concatenate([foods_later, jnp.stack([dish_later, nowhere])])
+    total = jnp.max if has_tickets else jnp.sum
     return Chores(
         lying=_of(_SOUP_KIND, empty_handed.held),
         held=_of(_SOUP_KIND, state.held),
         usable=needs > 0,
         later=will_need > 0,
-        wanted=needs.sum(axis=1),
-        expected=will_need.sum(axis=1),
+        wanted=total(needs, axis=1),
+        expected=total(will_need, axis=1),
         passable=jnp.ones(KINDS, bool),
         work=filling & (lacks.sum(axis=0) == 0) & (empty_handed.item != state.items),
         onward=kitchen.paths.onward[np.array([Tile.POT, Tile.POT, Tile.POT, Tile.SERVING])],

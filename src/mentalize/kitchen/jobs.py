@@ -4,9 +4,10 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
 from mentalize.kitchen.chores import KINDS, USELESS, Chores, list_chores
-from mentalize.kitchen.goals import WAIT, distances
+from mentalize.kitchen.goals import WAIT, distances, with_ticket
 from mentalize.kitchen.paths import FAR
 from mentalize.kitchen.routes import nearest_other
+from mentalize.kitchen.rules import effect_of, look
 from mentalize.kitchen.state import State
 from mentalize.kitchen.things import EMPTY, Tile
 from mentalize.kitchen.world import Kitchen
@@ -18,6 +19,7 @@ NO_JOB = 3_000.0
 WORK_LEAD = 40  # chopping, or starting a pot, takes one step and should not be put off
 PASSING_COST = 2  # of a route that a cook stands on, who will probably move on
 SHARED_COUNTER_COST = 6  # of leaving a useless thing where hand-overs take place
+PLAUSIBLE = 0.2  # the chance from which a ticket is reckoned with
 NO_WAY = 9  # more hand-overs than four cooks can make
 
 
@@ -95,6 +97,25 @@ def job_costs(
     is_empty_handed = (state.held == EMPTY)[:, None]
     cost = jnp.where(is_empty_handed, empty_handed, jnp.minimum(carry, put_down))
     return jnp.where(reach & (tier(cost) < tier(NO_JOB)), cost, NO_JOB)
+
+
+def cautious_costs(
+    kitchen: Kitchen, state: State, chances: Float[Array, " ticket"], idle: Bool[Array, " cook"]
+) -> Float[Array, "cook station"]:
+    """The jobs under the likeliest ticket. A cook who cannot read it waits, rather than fetch or
+    cook what another plausible ticket would make useless."""
+    cost = job_costs(kitchen, with_ticket(state, chances.argmax()), idle)
+    if len(chances) == 1:
+        return cost
+    is_risky = jnp.any((kitchen.pots.worth < 0) & (chances[:, None] > PLAUSIBLE), axis=0)
+    held = state.held[:, None]
+    effect = effect_of(kitchen, kitchen.tiles, held, state.items)
+    made = jnp.where(kitchen.tiles == Tile.POT, effect.item, effect.held)
+    is_new = (made != held) & (made != state.items) & ~look(is_risky, state.items)
+    takes = (held == EMPTY) & (kitchen.tiles == Tile.COUNTER)
+    gambles = (is_new | takes) & look(is_risky, made) & ~kitchen.reads_ticket[:, None]
+    is_urgent = tier(cost) == tier(cost.min(axis=1, keepdims=True))
+    return jnp.where(is_urgent & ~gambles, cost, NO_JOB)
 
 
 def _hand_overs(

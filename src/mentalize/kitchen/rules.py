@@ -95,16 +95,20 @@ def step(
     after, reward, _ = interactions(kitchen, state, actions)
     after = move(kitchen, after, actions)
     time = state.time + 1
-    lapses = (kitchen.ticket_every > 0) & (time % jnp.maximum(kitchen.ticket_every, 1) == 0)
     after = after._replace(
         timers=jnp.maximum(after.timers - 1, 0),
-        tickets=_next_ticket(after.tickets, lapses),
+        tickets=_next_ticket(after.tickets, lapses(kitchen, time)),
         actions=actions.astype(state.actions.dtype),
         time=time,
     )
     finished = is_finished(after)
     reward += FINISH_REWARD * (finished & ~is_finished(state))
     return after, reward, finished | (time >= kitchen.steps)
+
+
+def lapses(kitchen: "Kitchen", time: Int[Array, ""]) -> Bool[Array, ""]:
+    """Whether the ticket changes by itself as the clock gets to `time`."""
+    return (kitchen.ticket_every > 0) & (time % jnp.maximum(kitchen.ticket_every, 1) == 0)
 
 
 def _next_ticket(tickets: Int[Array, " queue"], now: Bool[Array, ""]) -> Int[Array, " queue"]:

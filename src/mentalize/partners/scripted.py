@@ -3,8 +3,8 @@
 import equinox as eqx
 from jaxtyping import Array, Float, Int, PRNGKeyArray
 
-from mentalize.kitchen.goals import ticket_prior, with_ticket
-from mentalize.kitchen.jobs import cheapest, job_costs
+from mentalize.kitchen.goals import ticket_prior
+from mentalize.kitchen.jobs import cautious_costs, cheapest
 from mentalize.kitchen.routes import steer
 from mentalize.kitchen.state import View
 from mentalize.kitchen.world import Kitchen
@@ -25,9 +25,8 @@ class Scripted(eqx.Module):
 
 
 def guessed_costs(kitchen: Kitchen, view: View, traffic: Traffic) -> Float[Array, "cook station"]:
-    """Everybody's jobs. A cook who cannot read the ticket goes by the likeliest."""
-    state = with_ticket(view.state, ticket_prior(kitchen, view.state).argmax())
-    return job_costs(kitchen, state, traffic.idle)
+    """Everybody's jobs, by what this state alone says of the ticket."""
+    return cautious_costs(kitchen, view.state, ticket_prior(kitchen, view.state), traffic.idle)
 
 
 def pursue(
