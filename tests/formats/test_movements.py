@@ -16,7 +16,7 @@ def read(tmp_path, samples, targets=TARGETS):
 
 
 def test_interleaved_movements_are_gathered_and_lost_frames_left_out(tmp_path):
-    text = "Trial;T;X;Y;chosen\n9;0;0;0;\n2;0;5;5;none\n9;0,1;;;\n9;0,2;1,5;0;b\n"
+    text = "Trial;T;X;Y;chosen\n9;0;0;0;\n2;0;5;5;none\n9;0,1;;;\n9;0,2;1,5;0;B\n"
     recording = read(tmp_path, text)
     assert recording.labels["trial"].to_list() == ["9", "9", "2"]
     assert recording.at.tolist() == [[0, 0, 0], [1.5, 0, 0], [5, 5, 0]]

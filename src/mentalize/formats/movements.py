@@ -196,8 +196,11 @@ def _chosen(table: Table, movement: np.ndarray, names: tuple[str, ...]) -> np.nd
     """A choice stands on every row that it holds for, or on just one row of its movement."""
     if "chosen" not in table:
         return np.full(len(table), -1)
-    cells = table.cells["chosen"]
     options = (*names, NONE)
+    cells = table.cells["chosen"]
+    spellings = {name.lower(): name for name in options}
+    if len(spellings) == len(options):
+        cells = cells.str.to_lowercase().replace_strict(spellings, default=cells)
     for row in (~cells.is_in(options)).fill_null(False).arg_true()[:1]:
         with located(*table.place(row)):
             raise unknown("chosen target", cells[row], options)
