@@ -6,7 +6,7 @@ import sys
 import typer
 from platformdirs import user_cache_path
 
-from mentalize.cli import compare, demo, infer, replay, reproduce, run, solve, track
+from mentalize.cli import compare, demo, infer, replay, reproduce, run, solve, track, train
 from mentalize.errors import InputError
 
 app = typer.Typer(
@@ -22,6 +22,8 @@ app.command()(replay.replay)
 app.command()(infer.infer)
 app.command()(run.run)
 app.command()(compare.compare)
+app.command()(train.train)
+app.command()(train.sweep)
 app.command()(solve.solve)
 app.command()(track.track)
 app.add_typer(reproduce.app, name="reproduce")

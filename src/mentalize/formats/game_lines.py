@@ -14,7 +14,8 @@ from mentalize.kitchen.blueprint import MAX_COOKS, MAX_STEPS, Blueprint
 from mentalize.kitchen.builtin import FILES, builtin_blueprint
 from mentalize.kitchen.game import Game, name_stations, replay
 from mentalize.kitchen.goals import WAIT
-from mentalize.kitchen.things import ACTION_LETTERS
+from mentalize.kitchen.speech import Said
+from mentalize.kitchen.things import ACTION_LETTERS, GOAL_NAMES
 from mentalize.kitchen.world import Kitchen, build
 
 FORMAT = 1
@@ -59,7 +60,10 @@ def read_line(fields: Any, default_name: str, choice: KitchenChoice) -> Game:
             raise InputError(f"{cause}; give one for each cook", f"key {key!r}")
     goals, names = _read_goals(line.goals, len(actions), kitchen) if line.goals else (None, None)
     name = default_name if line.name is None else line.name
-    return Game(name, blueprint, actions, line.players or (), goals, names, line.model_extra or {})
+    extra = dict(line.model_extra or {})
+    # Nobody speaks without a field of view. There, `messages` is a key of the user's own.
+    said = _read_messages(extra.pop("messages", []), *actions.shape) if blueprint.sight else ()
+    return Game(name, blueprint, actions, line.players or (), goals, names, extra, said)
 
 
 def game_line(game: Game) -> str:
@@ -75,6 +79,10 @@ def game_line(game: Game) -> str:
         **{key: value for key, value in game.extra.items() if key not in Line.model_fields},
         "actions": [_LETTERS[moves].tobytes().decode() for moves in game.actions.T],
     }
+    if game.messages:
+        fields["messages"] = [
+            said.model_dump(exclude_defaults=True) | {"text": said.text} for said in game.messages
+        ]
     if game.goals is not None:
         fields["goals"] = _goal_lists(game, game.goals)
     for key in ("setup", "players"):
@@ -133,6 +141,19 @@ def _read_actions(texts: list[str]) -> Int[np.ndarray, "step cook"]:
     return np.stack(columns, axis=1)
 
 
+def _read_messages(entries: Any, steps: int, cooks: int) -> tuple[Said, ...]:
+    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+        raise InputError('expected a list of {"step": ..., "say": ...}', "key 'messages'")
+    messages = []
+    for number, entry in enumerate(entries):
+        with located(f"message {number}"):
+            said = validate(Said, {key: entry[key] for key in entry if key != "text"})
+            if said.step >= steps or said.cook >= cooks:
+                raise InputError(f"the game has steps 0 to {steps - 1} and cooks 0 to {cooks - 1}")
+        messages.append(said)
+    return tuple(messages)
+
+
 def _read_goals(
     lists: list[list[Any]], steps: int, kitchen: Kitchen
 ) -> tuple[Int[np.ndarray, "step cook"], Shaped[np.ndarray, "step cook"]]:
@@ -167,7 +188,7 @@ def _read_goal(goal: Any, kitchen: Kitchen) -> tuple[str, int]:
 def _goal_lists(game: Game, stations: Int[np.ndarray, "step cook"]) -> list[list[list[Any]]]:
     names = game.goal_names
     if names is None:
-        names = name_stations(game.kitchen, replay(game), stations)
+        names = np.array(GOAL_NAMES)[name_stations(game.kitchen, replay(game), stations)]
     cells = list(game.kitchen.floorplan.stations)
     return [
         [

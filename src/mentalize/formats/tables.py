@@ -3,11 +3,13 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
@@ -96,11 +98,13 @@ def read_table(
     required: Sequence[str],
     optional: Sequence[str] = (),
     max_megabytes: int = MAX_MEGABYTES,
+    others: bool = False,
 ) -> Table:
     """Read the named columns of a CSV or Parquet file. `Trial ID` serves for `trial_id`.
 
     The header is the first line that names every required column, with whichever separator
-    makes it do so. Empty rows and repeats of the header are left out.
+    makes it do so. Empty rows and repeats of the header are left out. With `others`, every other
+    column that has a name of its own is kept too.
     """
     if path.suffix.lower() == ".parquet":
         with located(path):
@@ -113,6 +117,10 @@ def read_table(
             frame, lines = _read_rows(text[start:], len(header), separator, header_line + 1)
     with located(path):
         positions = _positions(header, required, optional)
+        if others:
+            keys = Counter(map(_key, header))
+            rest = [n for n, name in enumerate(header) if _key(name) and keys[_key(name)] == 1]
+            positions |= {header[n].strip(): n for n in rest if n not in positions.values()}
         cells = _as_text(frame, positions)
     if separator:
         cells = cells.select(pl.all().str.replace(f"^'({FORMULA})", "$1"))
@@ -126,21 +134,33 @@ def read_table(
     return Table(path, cells.filter(keep), lines[keep.to_numpy()], separator)
 
 
-def write_table(path: Path, frame: pl.DataFrame) -> None:
-    """Write CSV or Parquet, by the suffix. In a CSV, text that looks like a formula stays text."""
+def write_table(path: Path, frames: pl.DataFrame | Iterable[pl.DataFrame]) -> None:
+    """Write CSV or Parquet, by the suffix. In a CSV, text that looks like a formula stays text.
+
+    A large table may come in parts with the same columns; only one is in memory at a time.
+    """
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"a table's name must end in {' or '.join(SUFFIXES)}", path)
-    with replacing(path) as draft:
-        if path.suffix.lower() == ".parquet":
-            frame.write_parquet(draft)
+    parts = [frames] if isinstance(frames, pl.DataFrame) else frames
+    with replacing(path) as draft, draft.open("wb") as file:
+        if path.suffix.lower() == ".csv":
+            for number, part in enumerate(parts):
+                _guarded(part).write_csv(file, include_header=number == 0)
             return
-        texts = [name for name, kind in frame.schema.items() if _is_text(kind)]
-        guarded = frame.with_columns(
-            pl.nth(frame.get_column_index(name)).cast(pl.String).str.replace(f"^{FORMULA}", "'$0")
-            for name in texts
-        )
-        guarded.columns = [re.sub(f"^{FORMULA}", r"'\g<0>", name) for name in frame.columns]
-        guarded.write_csv(draft)
+        with TemporaryDirectory() as folder:
+            for number, part in enumerate(parts):
+                part.write_parquet(Path(folder, f"{number:09}.parquet"))
+            pl.scan_parquet(sorted(Path(folder).iterdir()), glob=False).sink_parquet(file)
+
+
+def _guarded(frame: pl.DataFrame) -> pl.DataFrame:
+    texts = [name for name, kind in frame.schema.items() if _is_text(kind)]
+    guarded = frame.with_columns(
+        pl.nth(frame.get_column_index(name)).cast(pl.String).str.replace(f"^{FORMULA}", "'$0")
+        for name in texts
+    )
+    guarded.columns = [re.sub(f"^{FORMULA}", r"'\g<0>", name) for name in frame.columns]
+    return guarded
 
 
 def _is_text(kind: pl.DataType) -> bool:

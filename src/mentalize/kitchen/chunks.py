@@ -8,6 +8,7 @@ import equinox as eqx
 import jax
 import jax.numpy as jnp
 import numpy as np
+from jax.typing import ArrayLike
 from jaxtyping import Array, Int, PyTree
 
 CHUNK = 512  # steps a call
@@ -39,7 +40,7 @@ def _padded(first: int, values: np.ndarray) -> np.ndarray:
 
 @eqx.filter_jit
 def _scan(
-    step: Step, fixed: PyTree, carry: PyTree, inputs: PyTree, count: Int[Array, ""]
+    step: Step, fixed: PyTree, carry: PyTree, inputs: PyTree, count: ArrayLike
 ) -> tuple[Any, Any]:
     """A loop with a bound, not a scan, so that a short game does not pay for the padding."""
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 from jax.typing import ArrayLike
 from jaxtyping import Array, Bool, Float, Int, Shaped
@@ -13,8 +14,8 @@ from mentalize.kitchen import rules
 from mentalize.kitchen.blueprint import Blueprint
 from mentalize.kitchen.chunks import scan_in_chunks
 from mentalize.kitchen.goals import WAIT, goal_names
+from mentalize.kitchen.speech import Said
 from mentalize.kitchen.state import State
-from mentalize.kitchen.things import GOAL_NAMES
 from mentalize.kitchen.world import Kitchen, build
 
 
@@ -27,6 +28,7 @@ class Game:
     goals: Int[np.ndarray, "step cook"] | None = None  # the true ones: stations, or goals.WAIT
     goal_names: Shaped[np.ndarray, "step cook"] | None = None  # by default the kitchen's own
     extra: Mapping[str, Any] = field(default_factory=dict)  # other keys, such as a condition
+    messages: tuple[Said, ...] = ()
 
     @classmethod
     def played(
@@ -73,7 +75,7 @@ class Replay(NamedTuple):
     """NumPy arrays. `states` has one more step than the rest: it ends with the last state."""
 
     states: State
-    rewards: Float[np.ndarray, " step"]
+    rewards: Float[np.ndarray, " step"]  # net of the cost of messages
     used: Int[np.ndarray, "step cook"]  # the station of an effective interaction, or goals.WAIT
 
     @property
@@ -101,23 +103,24 @@ def replay(game: Game) -> Replay:
     start = jax.device_get(kitchen.start())
     _, (after, rewards, used) = scan_in_chunks(_step, kitchen.bare(), start, game.actions)
     states = jax.tree.map(lambda first, rest: np.concatenate([first[None], rest]), start, after)
+    for said in game.messages:
+        rewards[said.step] -= game.blueprint.message_cost
     return Replay(states, rewards, used)
 
 
 def _step(kitchen: Kitchen, state: State, actions: Int[Array, " cook"]) -> tuple[State, Any]:
     _, _, effective = rules.interactions(kitchen, state, actions)
     after, reward, _ = rules.step(kitchen, state, actions)
-    return after, (after, reward, jax.numpy.where(effective, rules.faced(kitchen, state), WAIT))
+    return after, (after, reward, jnp.where(effective, rules.faced(kitchen, state), WAIT))
 
 
 def name_stations(
     kitchen: Kitchen, played: Replay, stations: Int[np.ndarray, "step cook"]
-) -> Shaped[np.ndarray, "step cook"]:
-    """What the kitchen calls going for each of `stations`, at its step."""
+) -> Int[np.ndarray, "step cook"]:
+    """What the kitchen calls going for each of `stations` at its step, as in things.GOAL_NAMES."""
     before = jax.tree.map(lambda values: values[:-1], played.states)
     _, names = scan_in_chunks(_names, kitchen.bare(), None, before)
-    chosen = np.take_along_axis(names, stations[..., None], axis=-1)[..., 0]
-    return np.array(GOAL_NAMES, object)[chosen]
+    return np.take_along_axis(names, stations[..., None], axis=-1)[..., 0]
 
 
 def _names(kitchen: Kitchen, _: None, state: State) -> tuple[None, Int[Array, "cook station"]]:

@@ -44,15 +44,24 @@ class Tally(NamedTuple):
         return self.loss / self.labelled if self.labelled else None
 
 
-def score_beliefs(p: Float[np.ndarray, "*step station"], labels: Int[np.ndarray, "*step"]) -> Tally:
-    """Leave out `wait` and scale the rest to 1. A tie among k stations counts 1/k.
+def judge(
+    p: Float[np.ndarray, "*step station"], labels: Int[np.ndarray, "*step"]
+) -> tuple[Float[np.ndarray, "*step"], Float[np.ndarray, "*step"]]:
+    """Whether each belief's likeliest station is the label, and the label's probability.
 
-    A belief with nothing on any station is wrong, and its loss is that of the floor.
+    `wait` is left out and the rest scaled to 1. A tie among k stations counts 1/k. A belief with
+    nothing on any station is wrong.
     """
-    labelled = labels != NO_LABEL
-    cells = p[labelled][:, :WAIT].astype(np.float64)
-    true = cells[np.arange(len(cells)), labels[labelled]]
+    cells = p[..., :WAIT]
+    true = np.take_along_axis(cells, labels[..., None], axis=-1)[..., 0] * (labels != NO_LABEL)
     top = cells.max(axis=-1)
-    hits = ((true == top) & (top > 0)) / np.maximum((cells == top[:, None]).sum(axis=-1), 1)
-    share = true / np.where(top > 0, cells.sum(axis=-1), 1)
-    return Tally(len(cells), float(hits.sum()), float(-np.log(np.maximum(share, FLOOR)).sum()))
+    ties = (cells == top[..., None]).sum(axis=-1)
+    hits = ((true == top) & (top > 0)) / np.maximum(ties, 1)
+    return hits, true / np.where(top > 0, cells.sum(axis=-1, dtype=np.float64), 1)
+
+
+def score_beliefs(p: Float[np.ndarray, "*step station"], labels: Int[np.ndarray, "*step"]) -> Tally:
+    labelled = labels != NO_LABEL
+    hits, shares = judge(np.asarray(p), labels)
+    losses = -np.log(np.maximum(shares[labelled], FLOOR))
+    return Tally(int(labelled.sum()), float(hits.sum()), float(losses.sum()))

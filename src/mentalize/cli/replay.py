@@ -1,0 +1,53 @@
+"""`mentalize replay`: check games, score them, and draw or convert them."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mentalize.cli.game_options import Games, GamesKitchen, Rules, SkipBad, check_out, read_games
+from mentalize.cli.terminal import Json, as_text, one_core_a_task, print_json, print_table, progress
+
+
+def replay(
+    games: Games,
+    kitchen: GamesKitchen = None,
+    rules: Rules = None,
+    skip_bad: SkipBad = False,
+    out: Annotated[
+        Path | None,
+        typer.Option(help="A replay page (.html), the games (.jsonl) or scores (.csv, .parquet)."),
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Check and score games, and draw them.
+
+    Example: mentalize replay trials.csv --kitchen layouts/ --out games.html
+    """
+    check_out(out, (".html", ".jsonl", ".csv", ".parquet"), games)
+    one_core_a_task()
+    from mentalize.formats.endings import ending, write_scores
+    from mentalize.formats.games import write_games
+    from mentalize.kitchen.game import replay as replay_game
+    from mentalize.views.replay import write_replay
+
+    found = read_games(games, kitchen, rules, skip_bad)
+    endings = []
+    with progress("Replaying", len(found)) as advance:
+        for number, game in found.items():
+            endings.append({"game": number} | ending(game, replay_game(game)))
+            advance(1)
+    if out and out.suffix.lower() == ".html":
+        write_replay(out, found.values(), title=games.name)
+    elif out and out.suffix.lower() == ".jsonl":
+        write_games(out, found.values())
+    elif out:
+        write_scores(out, endings)
+    if json:
+        for line in endings:
+            print_json(line)
+        return
+    header = ("game", "name", "kitchen", "steps", "score")
+    print_table(header, ([line[key] for key in header] for line in endings))
+    if out:
+        print(f"Wrote {as_text(out)}")

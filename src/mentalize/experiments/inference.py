@@ -1,0 +1,96 @@
+"""Any mind over recorded games: its beliefs at every step, their table and their score."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import equinox as eqx
+import jax
+import numpy as np
+
+from mentalize.errors import InputError, located
+from mentalize.kitchen.blueprint import Blueprint
+from mentalize.kitchen.chunks import scan_in_chunks
+from mentalize.kitchen.game import Game, Replay, replay
+from mentalize.kitchen.goals import Goals, name_goals
+from mentalize.kitchen.hindsight import Tally, hindsight_labels, score_beliefs
+from mentalize.kitchen.state import State
+from mentalize.kitchen.things import GOAL_NAMES
+from mentalize.kitchen.world import Kitchen, build
+from mentalize.minds.goals.catalog import load_mind
+from mentalize.minds.goals.mind import Mind
+
+
+class Inference(NamedTuple):
+    game: Game
+    played: Replay
+    beliefs: Goals  # NumPy arrays, each with a first axis of steps
+
+    @property
+    def tally(self) -> Tally:
+        return score_beliefs(np.asarray(self.beliefs.p), hindsight_labels(self.played))
+
+
+def infer(games: Iterable[Game], mind: str = "default", seat: int = 0) -> Iterator[Inference]:
+    """The beliefs of the mind of that name, one game at a time. It sees what cook `seat` sees."""
+
+    @lru_cache(maxsize=32)
+    def mind_for(blueprint: Blueprint) -> Mind:
+        return load_mind(mind, build(blueprint))
+
+    for game in games:
+        played = replay(game)
+        reader = None if mind == "oracle" else mind_for(game.blueprint)
+        with located(f"game {game.name!r}"):
+            if reader is None:
+                beliefs = recorded_beliefs(game, played)
+            else:
+                beliefs = beliefs_over(game, reader, played, seat)
+        yield Inference(game, played, beliefs)
+
+
+def beliefs_over(game: Game, mind: Mind, played: Replay | None = None, seat: int = 0) -> Goals:
+    """Row t is the belief from the states up to t and the actions before t."""
+    kitchen = game.kitchen.bare()
+    if not 0 <= seat < kitchen.cooks:
+        raise InputError(f"there is no cook {seat}; its cooks are 0 to {kitchen.cooks - 1}")
+    played = played or replay(game)
+    fixed = mind, kitchen, np.asarray(seat, np.int32)
+    later = jax.tree.map(lambda values: values[1:], played.states)
+    _, beliefs = scan_in_chunks(_read_then_update, fixed, _init(*fixed, played.state(0)), later)
+    is_sound = (np.abs(beliefs.p.sum(axis=-1) - 1) < 1e-3) & (beliefs.p >= 0).all(axis=-1)
+    if not is_sound.all():
+        step, cook = np.argwhere(~is_sound)[0]
+        cause = f"the mind's belief about cook {cook} is not a set of probabilities that sum to 1"
+        raise InputError(cause, f"step {step}")
+    return beliefs
+
+
+def recorded_beliefs(game: Game, played: Replay) -> Goals:
+    """Certainty about the goals that a game records: the mind `oracle`."""
+    if game.goals is None:
+        raise InputError("`oracle` needs the recorded `goals`, and this game has none")
+    before = jax.tree.map(lambda values: values[:-1], played.states)
+    _, beliefs = scan_in_chunks(_certain, game.kitchen.bare(), None, (before, game.goals))
+    if game.goal_names is not None:
+        for code, name in enumerate(GOAL_NAMES):
+            beliefs.name[(game.goal_names == name)[..., None] & (beliefs.p > 0)] = code
+    return beliefs
+
+
+@eqx.filter_jit
+def _init(mind: Mind, kitchen: Kitchen, seat: jax.Array | np.ndarray, state: State) -> Any:
+    return mind.init(kitchen.view(state, seat))
+
+
+def _read_then_update(
+    fixed: tuple[Mind, Kitchen, jax.Array], belief: Any, after: State
+) -> tuple[Any, Goals]:
+    mind, kitchen, seat = fixed
+    return mind.update(belief, kitchen.view(after, seat)), mind.goals(belief)
+
+
+def _certain(kitchen: Kitchen, _: None, row: tuple[State, jax.Array]) -> tuple[None, Goals]:
+    state, stations = row
+    p = jax.nn.one_hot(stations % kitchen.stations, kitchen.stations)
+    return None, name_goals(kitchen, state, p)

@@ -1,0 +1,139 @@
+"""The replay page: games, beliefs and captions in one HTML file that works offline."""
+
+import json
+import os
+import zlib
+from base64 import b64encode
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+from itertools import repeat
+from pathlib import Path
+from string import Template
+from typing import Any
+
+import numpy as np
+
+from mentalize.files import replacing
+from mentalize.kitchen.game import Game, name_stations, replay
+from mentalize.kitchen.goals import WAIT, Goals
+from mentalize.kitchen.hindsight import hindsight_labels, judge, next_steps, score_beliefs
+from mentalize.views.scene import VOCABULARY, scene
+
+STATIC = Path(__file__).parent / "static"
+
+
+def write_replay(
+    path: str | os.PathLike[str],
+    games: Iterable[Game],
+    beliefs: Iterable[Goals | None] | None = None,
+    captions: Iterable[Sequence[str] | None] | None = None,
+    *,
+    title: str = "Replay",
+    mind: str = "",
+) -> None:
+    """Write the page, one game at a time.
+
+    For each game, `beliefs` has a `Goals` whose arrays have a first axis of steps, and `captions`
+    a text for each step, such as an assistant's reason for its action.
+    """
+    head, tail = (STATIC / "replay.html").read_text(encoding="utf-8").split("$games")
+    style = "".join(path.read_text(encoding="utf-8") for path in sorted(STATIC.glob("*.css")))
+    modules = {
+        f"mentalize/{path.name}": "data:text/javascript;base64,"
+        + b64encode(path.read_bytes()).decode()
+        for path in sorted(STATIC.glob("*.js"))
+    }
+    fields = {
+        "title": escape(title),
+        "style": style,
+        "imports": json.dumps({"imports": modules}),
+        "vocabulary": json.dumps(VOCABULARY),
+    }
+    rows = zip(
+        games,
+        repeat(None) if beliefs is None else beliefs,
+        repeat(None) if captions is None else captions,
+        strict=False,
+    )
+    with (
+        replacing(Path(path)) as draft,
+        draft.open("w", encoding="utf-8", errors="replace") as file,
+    ):
+        file.write(Template(head).substitute(fields))
+        for game, own_beliefs, own_captions in rows:
+            packed = pack_game(
+                game, {} if own_beliefs is None else {mind: own_beliefs}, own_captions
+            )
+            text = json.dumps(packed, separators=(",", ":")).replace("<", "\\u003c")
+            file.write(f'<script type="application/json" class="game">{text}</script>\n')
+        file.write(tail)
+
+
+def pack_game(
+    game: Game, minds: Mapping[str, Goals], captions: Sequence[str] | None = None
+) -> dict[str, Any]:
+    """A game as `static/recording.js` opens it: a summary, and the rest compressed."""
+    played, kitchen = replay(game), game.kitchen
+    states, labels = played.states, hindsight_labels(played)
+    real = len(kitchen.floorplan.stations)
+    arrays = {
+        "floor": states.floor,
+        "facing": states.facing,
+        "held": states.held,
+        "items": states.items[:, :real],
+        "timers": states.timers[:, :real],
+        "todo": states.todo,
+        "ticket": states.tickets[:, 0],
+        "score": np.r_[0, played.rewards.cumsum(dtype=np.float64)],
+        "actions": game.actions,
+        "did": name_stations(kitchen, played, played.used),
+        "label": labels,
+        "labelStep": next_steps(played),
+    }
+    if game.goals is not None:
+        arrays["goal"] = game.goals
+    summaries = []
+    for number, (name, beliefs) in enumerate(minds.items()):
+        p = np.asarray(beliefs.p)[: game.steps]
+        hits, shares = judge(p, labels)
+        shown = [*range(real), WAIT]
+        arrays |= {
+            f"p{number}": _percent(p[..., shown]),
+            f"name{number}": np.asarray(beliefs.name)[: game.steps, :, :real],
+            f"wanted{number}": _percent(np.asarray(beliefs.ticket)[: game.steps]),
+            f"hit{number}": _percent(hits),
+            f"share{number}": _percent(shares),
+        }
+        tallies = [score_beliefs(p[:, cook], labels[:, cook]) for cook in range(kitchen.cooks)]
+        summaries.append({"name": name, "accuracy": [tally.accuracy for tally in tallies]})
+    notes = {"scene": scene(kitchen), "captions": list(captions or ())}
+    return {
+        "name": game.name,
+        "players": game.players,
+        "steps": game.steps,
+        "score": played.score,
+        "keys": {
+            key: str(value)[:80]
+            for key, value in game.extra.items()
+            if isinstance(value, str | int | float)
+        },
+        "minds": summaries,
+        "packed": _packed(notes, arrays),
+    }
+
+
+def _percent(p: np.ndarray) -> np.ndarray:
+    return np.rint(100 * p).astype(np.int8)
+
+
+def _packed(notes: dict[str, Any], arrays: Mapping[str, Any]) -> str:
+    """A line of JSON, then each array with time as its last axis, where it changes slowly."""
+    tracks = {name: np.ascontiguousarray(np.moveaxis(a, 0, -1)) for name, a in arrays.items()}
+    for name, track in tracks.items():
+        if track.dtype.kind == "i":
+            largest = int(np.abs(track).max(initial=0))
+            tracks[name] = track.astype(np.min_scalar_type(-largest - 1))
+    layout = [[name, track.dtype.name, track.shape] for name, track in tracks.items()]
+    parts = [json.dumps(notes | {"layout": layout}).encode(), b"\n"]
+    parts += [track.tobytes() for track in tracks.values()]
+    return b64encode(zlib.compress(b"".join(parts))).decode()
