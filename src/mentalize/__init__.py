@@ -13,6 +13,7 @@ _MODULES = {
     "write_games": "formats.games",
     "load_team": "experiments.team",
     "play": "experiments.play",
+    "train": "experiments.training",
     "load_mind": "minds.goals.catalog",
     "read_pomdp": "formats.cassandra",
     "solve": "pomdp.solvers",

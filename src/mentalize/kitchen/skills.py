@@ -9,21 +9,23 @@ from functools import cache
 from itertools import product
 from typing import NamedTuple
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Bool, Int
 
 from mentalize.kitchen.goals import WAIT, distances, would_act
-from mentalize.kitchen.jobs import cheapest, job_costs
 from mentalize.kitchen.paths import FAR
 from mentalize.kitchen.recipes import DISPENSED, orders_of
-from mentalize.kitchen.routes import steer
 from mentalize.kitchen.rules import look
 from mentalize.kitchen.state import State
-from mentalize.kitchen.things import DISH, EMPTY, ITEMS, NOTHING, Action, Form, Item, Tile, raw
+from mentalize.kitchen.things import DISH, EMPTY, ITEMS, NOTHING, Form, Item, Tile, raw
 from mentalize.kitchen.world import Kitchen
 
 IsItem = Callable[[Item], bool]
+LAST = 16  # the first bit of `Skills.legs` that marks a last leg; there are at most 15 skills
+FULLER_POT = 2  # the steps that it is worth to finish a pot with one more food in it
+_FOODS_IN_POT = np.array([len(item.foods) * (item.form == Form.MIX) for item in ITEMS], np.int32)
 
 
 class Leg(NamedTuple):
@@ -35,7 +37,8 @@ class Leg(NamedTuple):
 
 
 class Skills(NamedTuple):
-    legs: Int[Array, "skill held tile item"]  # 0: not part of it, 1: on the way, 2: its last
+    legs: Int[Array, "held tile item"]  # bit n: a leg of skill n; bit LAST + n: its last leg
+    uses: Bool[Array, "held skill"]  # some leg of it is made with this in hand
     passes: Bool[Array, " skill"]  # it ends on a counter that another cook reaches
 
 
@@ -120,12 +123,16 @@ def _tabulate(rules: str, foods: tuple[str, ...]) -> tuple[tuple[str, ...], Skil
     skills |= _salad_skills(foods) if rules == "salad" else _soup_skills(foods)
     if rules == "orders":
         skills["start pot"] = [Leg(_empty, lambda tile, _: tile == Tile.POT, True)]
-    legs = np.zeros((len(skills), len(ITEMS), len(Tile), len(ITEMS)), np.int8)
+    legs = np.zeros((len(ITEMS), len(Tile), len(ITEMS)), np.int32)
+    uses = np.zeros((len(ITEMS), len(skills)), bool)
     for number, chain in enumerate(skills.values()):
         for leg in chain:
-            stations = np.reshape([leg.station(*at) for at in product(Tile, ITEMS)], legs.shape[2:])
-            legs[number, [*map(leg.held, ITEMS)]] |= stations.astype(np.int8) << leg.is_last
-    return tuple(skills), Skills(jnp.array(legs), jnp.array([n.startswith("pass") for n in skills]))
+            hands = [leg.held(item) for item in ITEMS]
+            stations = np.reshape([leg.station(*at) for at in product(Tile, ITEMS)], legs.shape[1:])
+            legs[hands] |= stations * (1 << number | leg.is_last << LAST + number)
+            uses[hands, number] = True
+    passes = np.array([name.startswith("pass") for name in skills])
+    return tuple(skills), jax.device_put(Skills(legs, uses, passes))
 
 
 def skills_of(kitchen: Kitchen) -> tuple[tuple[str, ...], Skills]:
@@ -138,38 +145,44 @@ def skills_of(kitchen: Kitchen) -> tuple[tuple[str, ...], Skills]:
 def aim(kitchen: Kitchen, skills: Skills, state: State, cook: Int[Array, ""]) -> Aim:
     """The nearest station at which each skill goes on."""
     walks = distances(kitchen, state)
-    walk, held = walks[cook], state.held[cook]
+    walk, held = walks[cook].astype(int), state.held[cook]
     mine = walk < FAR
     theirs = jnp.any((walks < FAR) & (jnp.arange(kitchen.cooks) != cook)[:, None], axis=0)
     is_counter = kitchen.tiles == Tile.COUNTER
     is_free = is_counter & (state.items == EMPTY) & mine
-    numbers = jnp.arange(len(skills.passes))[:, None]
-    legs = look(skills.legs, numbers, held, kitchen.tiles, state.items)
-    legs = jnp.where(would_act(kitchen, state)[cook], legs, 0)
+    legs = look(skills.legs, held, kitchen.tiles, state.items) * would_act(kitchen, state)[cook]
+    numbers = jnp.arange(len(skills.passes))
+
+    def has_leg(legs: Int[Array, " station"], among: Bool[Array, " station"]) -> Array:
+        return jnp.bitwise_or.reduce(legs * among) >> numbers & 1 > 0
 
     # Passing takes from where nobody else reaches, and puts where somebody does.
     is_apart = jnp.any(theirs & ~mine)
-    passing = jnp.where(held == EMPTY, ~(theirs & is_counter & is_apart), theirs)
-    direct = (legs > 0) & mine & (passing | ~skills.passes[:, None])
-    hands_over = (held != EMPTY) & jnp.any((legs > 0) & theirs & ~mine, axis=1) & ~skills.passes
-    could_start = jnp.any(
-        (look(skills.legs, numbers, EMPTY, kitchen.tiles, state.items) > 0) & mine, axis=1
-    )
-    is_relevant = jnp.any(skills.legs[:, held] > 0, axis=(1, 2))
-    frees_hands = (held != EMPTY) & ~is_relevant & could_start
-
-    has_direct = direct.any(axis=1)
-    indirect = is_free & ((hands_over[:, None] & theirs) | frees_hands[:, None])
-    targets = jnp.where(has_direct[:, None], direct, indirect)
+    can_pass = jnp.where(held == EMPTY, ~(theirs & is_counter & is_apart), theirs)
+    direct = jnp.where(can_pass, legs, legs & ~jnp.sum(skills.passes << numbers)) * mine
+    is_last = legs >> LAST + numbers[:, None] & 1
     # The chop comes before fetching another of the same food.
-    goal = jnp.argmin(jnp.where(targets, walk - FAR * (legs > 1), 2 * FAR), axis=1)
-    is_last = jnp.where(has_direct, look(legs, numbers[:, 0], goal) > 1, hands_over)
-    return Aim(jnp.where(targets.any(axis=1), goal, WAIT), is_last)
+    cost = walk - FULLER_POT * look(jnp.asarray(_FOODS_IN_POT), state.items) + FAR * (1 - is_last)
+    goal, least = _cheapest(cost, direct >> numbers[:, None] & 1 > 0)
+
+    # With no leg in reach, she hands the thing over if another cook could go on with it, or puts
+    # it down if the skill starts with empty hands.
+    hands_over = (held != EMPTY) & has_leg(legs, theirs & ~mine) & ~skills.passes
+    could_start = has_leg(look(skills.legs, EMPTY, kitchen.tiles, state.items), mine)
+    frees_hands = (held != EMPTY) & ~look(skills.uses, held) & could_start
+    (shared, nearest), _ = _cheapest(walk, jnp.stack([is_free & theirs, is_free]))
+    indirect = jnp.select([hands_over, frees_hands], [shared, nearest], WAIT)
+    return Aim(
+        goal=jnp.where(goal != WAIT, goal, indirect),
+        is_last=jnp.where(goal != WAIT, least < FAR // 2, hands_over),
+    )
 
 
-def move_towards(
-    kitchen: Kitchen, state: State, cook: Int[Array, ""], goal: Int[Array, ""]
-) -> Int[Array, ""]:
-    """A cook's next action towards `goal`, among others who take their cheapest jobs."""
-    goals = cheapest(job_costs(kitchen, state)).at[cook].set(goal)
-    return steer(kitchen, state, goals, stalled=state.actions == Action.WAIT)[cook]
+def _cheapest(
+    cost: Int[Array, "*row station"], among: Bool[Array, "row station"]
+) -> tuple[Int[Array, " row"], Int[Array, " row"]]:
+    """Each row's cheapest station, or WAIT, and its cost. One `min` is faster than `argmin`."""
+    stations = among.shape[-1]
+    ranked = jnp.where(among, cost, 3 * FAR) * stations + jnp.arange(stations)
+    least, station = jnp.divmod(ranked.min(axis=-1), stations)
+    return jnp.where(least < 3 * FAR, station, WAIT), least

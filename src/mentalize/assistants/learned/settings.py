@@ -1,0 +1,92 @@
+"""Everything that decides a training run, and the presets."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field
+
+from mentalize.kitchen.blueprint import Blueprint, Part
+
+MAX_EPISODES = 1_000_000
+SOUP_STEPS = 1_600_000  # of experience under the soup rules, whose games are long
+
+Input = Literal["cooks", "items", "recipe", "belief"]
+Inputs = Annotated[tuple[Input, ...], AfterValidator(lambda parts: tuple(sorted(set(parts))))]
+Width = Annotated[int, Field(ge=1, le=4096)]
+
+
+class Interface(Part):
+    """What the learner sees of the Belief MDP, and how it acts in it."""
+
+    maps: Literal["planes", "compact"] = "compact"
+    without: Inputs = ()
+    masks: bool = True  # it is shown where each skill leads, and cannot choose an impossible one
+    commit: int = Field(8, ge=1, le=1000)  # the most steps for which one choice of skill holds
+
+
+class Tuning(Part):
+    """The constants of Double DQN."""
+
+    episodes: int = Field(10_000, ge=1, le=MAX_EPISODES)
+    hidden: tuple[Width, Width] = (128, 64)
+    memory: int = Field(0, ge=0, le=1024)  # the units of a GRU; 0 for none
+    lanes: int = Field(64, ge=1, le=4096)  # games that are played side by side
+    updates: int = Field(1, ge=1, le=1024)  # after each step of all the lanes
+    batch: int = Field(32, ge=1, le=4096)  # stretches of play in an update
+    stretch: int = Field(7, ge=1, le=128)  # decisions in a stretch
+    trace: float = Field(0.6, ge=0, le=1)  # the lambda that mixes a stretch's n-step returns
+    replay: int = Field(32_768, ge=1, le=1 << 22)  # decisions that are kept
+    discount: float = Field(0.9, ge=0, lt=1)  # for each step, however long a decision holds
+    reward_scale: float = Field(0.1, gt=0)
+    learning_rate: float = Field(0.002, gt=0, le=1)
+    last_learning_rate: float = Field(0.0001, gt=0, le=1)
+    target_rate: float = Field(0.05, gt=0, le=1)  # the share that each update copies to the target
+    exploring_episodes: int = Field(200, ge=1)  # over which epsilon falls from 1
+    last_epsilon: float = Field(0.02, ge=0, le=1)
+
+
+class Run(Part):
+    kitchen: Blueprint
+    mind: str
+    partners: Annotated[tuple[str, ...], Field(min_length=1, max_length=16)]  # one a game
+    seats: Annotated[tuple[int, ...], Field(min_length=1, max_length=4)]  # one a game
+    seed: int = Field(ge=0, lt=2**31)
+    preset: str
+    shaping: bool = True  # it is rewarded for progress towards a soup, with a potential
+    interface: Interface
+    tuning: Tuning
+
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "default": {},
+    "paper": {
+        # The kitchen paper, IV-B.
+        "maps": "planes",
+        "masks": False,
+        "shaping": False,
+        "episodes": 10_000,
+        "hidden": (640, 128),
+        "batch": 64,
+        "stretch": 1,
+        "discount": 0.9,
+        "reward_scale": 1.0,
+        "learning_rate": 0.001,
+        "last_learning_rate": 0.001,
+        # It leaves these open.
+        "commit": 1,
+        "exploring_episodes": 500,
+        "lanes": 16,
+        "updates": 4,
+        "replay": 50_000,
+        "target_rate": 0.01,
+    },
+    "recurrent": {"memory": 64, "batch": 16, "stretch": 15},
+}
+
+
+def preset_for(name: str, kitchen: Blueprint) -> dict[str, Any]:
+    """A soup takes several times as long as a sub-goal of a salad, so the learner looks further."""
+    if kitchen.rules == "salad":
+        return PRESETS[name]
+    episodes = max(SOUP_STEPS // kitchen.steps, 1)
+    soup = {"episodes": episodes, "exploring_episodes": max(episodes // 10, 1), "discount": 0.97}
+    return soup | {"learning_rate": 0.001} | PRESETS[name]
