@@ -10,15 +10,19 @@ import numpy as np
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
 
 from mentalize.assistants.assistant import Decision
+from mentalize.assistants.talk.speaker import Speech
 from mentalize.errors import InputError
+from mentalize.experiments.conversation import Conversation, Outlook
 from mentalize.experiments.lanes import Lanes, is_compiled
 from mentalize.experiments.team import Team
 from mentalize.kitchen.goals import WAIT, Goals, name_goals
+from mentalize.kitchen.speech import Topic
 from mentalize.kitchen.starts import Starts, draw_start
 from mentalize.kitchen.state import State, View
 from mentalize.kitchen.things import Action
 from mentalize.kitchen.world import Kitchen
 from mentalize.partners.cook import Choice
+from mentalize.partners.remembering import Memory
 from mentalize.partners.varied import Mood
 
 
@@ -27,19 +31,31 @@ class Turn(NamedTuple):
 
     actions: Int[Array, "game cook"]
     goals: Int[Array, "game cook"]  # the true ones
-    reward: Float[Array, " game"]
+    reward: Float[Array, " game"]  # net of the cost of a message
     done: Bool[Array, " game"]
     belief: Goals  # what the assistant went by
     decision: Decision
+    # Only under a field of view:
+    speech: Speech | None = None  # what was said before these actions
+    outlook: Outlook | None = None
 
 
 class Match:
-    """Game number n under one seed has the same start and the same luck, whoever plays it."""
+    """Game number n under one seed has the same start and the same luck, whoever plays it.
+
+    Between steps, `views[seat]` is what a cook sees and has just been told.
+    """
 
     def __init__(
-        self, team: Team, seed: int, numbers: Int[np.ndarray, " game"], starts: State | None = None
+        self,
+        team: Team,
+        seed: int,
+        numbers: Int[np.ndarray, " game"],
+        starts: State | None = None,
+        *,
+        outlooks: bool = True,
     ) -> None:
-        self.team = team
+        self.team, self.outlooks = team, outlooks
         self.kitchen = team.kitchen.bare()
         self.keys, self.state = _deal(team.kitchen.starts, self.kitchen, seed, numbers)
         self.state = self.state if starts is None else starts
@@ -52,7 +68,13 @@ class Match:
             seat: agent.start("init", self.views[seat], first[seat])
             for seat, agent in {team.seat: self.assistant, **self.partners}.items()
         }
-        self.belief = team.mind and self.mind.start("init", self.views[team.seat])
+        self.has_own_mind = team.mind is not None and team.mind is not team.reader
+        self.belief = self.has_own_mind and self.mind.start("init", self.views[team.seat])
+        self.speech: Speech | None = None
+        self.conversation = team.reader and Conversation(
+            team, self.views[team.seat], first[team.seat]
+        )
+        self._speak(np.full(len(numbers), WAIT, np.int32))
 
     def advance(self, given: Mapping[int, int] | None = None) -> Turn:
         """Play one step. `given` holds the actions of the seats that no agent plays."""
@@ -67,14 +89,43 @@ class Match:
         decision = self._choose(self.assistant, me, self.views[me], goals)
         choices[me] = Choice(decision.action, decision.goal)
 
+        speech, outlook = self.speech, None
+        if self.conversation and self.outlooks:
+            her_seat = (me + 1) % self.kitchen.cooks
+            outlook = self.conversation.outlook(self.memories.get(her_seat))
+
         in_order = [choices[seat] for seat in range(self.kitchen.cooks)]
         self.state, self.views, self.luck, *outcome = _step(
             self.kitchen, self.state, in_order, self.keys
         )
-        if self.team.mind is not None:
+        if self.has_own_mind:
             self.belief = self.mind.revise("update", self.belief, self.views[me])
         actions, true_goals, reward, done = outcome
-        return Turn(actions, true_goals, reward, done, goals, decision)
+        if self.conversation and speech:
+            spoke = np.asarray(speech.message.topic) != Topic.SILENCE
+            reward = (
+                np.asarray(reward) - np.float32(self.team.kitchen.blueprint.message_cost) * spoke
+            )
+            self.conversation.watch(self.views[me])
+            self._speak(decision.goal)
+        return Turn(actions, true_goals, reward, done, goals, decision, speech, outlook)
+
+    def _speak(self, goal: Int[Array, " game"]) -> None:
+        """The assistant speaks once all have looked, and is heard before anybody acts."""
+        if not self.conversation:
+            return
+        me, cooks = self.team.seat, self.kitchen.cooks
+        true_beliefs = {
+            (seat - me - 1) % cooks: partner.revise(
+                "recall", self.memories[seat].recollection, self.views[seat], self.luck[seat]
+            )
+            for seat, partner in self.partners.items()
+            if getattr(self.team.speaker, "is_oracle", False)
+        }
+        self.speech = self.conversation.speak(goal, self.luck[me], true_beliefs)
+        for seat in range(cooks):
+            if seat != me:
+                self.views[seat] = self.views[seat]._replace(heard=self.speech.message)
 
     def _choose(self, agent: Lanes, seat: int, *seen: Any) -> Any:
         self.memories[seat], choice = agent.act(self.memories[seat], *seen, self.luck[seat])
@@ -84,13 +135,17 @@ class Match:
         return choice
 
     def _read(self, choices: Mapping[int, Choice]) -> Goals:
-        if self.team.mind is not None:
+        if self.has_own_mind:
             return self.mind.ask("goals", self.belief)
+        if self.team.mind is not None and self.conversation:
+            return self.mind.ask("goals", self.conversation.reading)
         goals = {seat: choice.goal for seat, choice in choices.items()}
-        tastes = {
-            seat: memory.character.taste
+        moods = {
+            seat: memory.own if isinstance(memory, Memory) else memory
             for seat, memory in self.memories.items()
-            if isinstance(memory, Mood)
+        }
+        tastes = {
+            seat: mood.character.taste for seat, mood in moods.items() if isinstance(mood, Mood)
         }
         return _oracle(self.kitchen, self.state, goals, tastes)
 

@@ -12,6 +12,7 @@ from mentalize.experiments.lanes import is_compiled, takes_turns
 from mentalize.experiments.match import Match, Turn
 from mentalize.experiments.team import Team
 from mentalize.kitchen.game import Game, total_score
+from mentalize.kitchen.speech import Topic, transcript
 from mentalize.kitchen.state import State
 
 BATCH_SIZES = (4, 128)  # few sizes, few compilations
@@ -20,10 +21,15 @@ GPU_BATCH = 512
 
 class Played(NamedTuple):
     number: int
-    score: float
+    score: float  # net of the cost of messages
     steps: int
     start: State
-    turns: Turn  # with a leading axis of steps; belief and decision only if they were asked for
+    turns: Turn  # with a leading axis of steps; belief, decision and outlook only if asked for
+
+    @property
+    def messages(self) -> int:
+        speech = self.turns.speech
+        return int(np.sum(speech.message.topic != Topic.SILENCE)) if speech else 0
 
     def game(self, team: Team) -> Game:
         name = f"{team.kitchen.blueprint.name}/{self.number}"
@@ -31,14 +37,18 @@ class Played(NamedTuple):
             f"{player}-{self.number}-{seat}" for seat, player in enumerate(team.players)
         )
         actions, goals = self.turns.actions, self.turns.goals
-        return Game.played(name, team.kitchen, self.start, actions, goals, players=players)
+        speech = self.turns.speech
+        said = transcript(team.kitchen, speech.message) if speech else ()
+        return Game.played(
+            name, team.kitchen, self.start, actions, goals, players=players, messages=said
+        )
 
 
 def play(
     team: Team, games: int, seed: int = 0, *, explain: bool = False, every_start: bool = False
 ) -> Iterator[Played]:
     """Yield `games` games in order. With `every_start`, game n begins at the kitchen's start n."""
-    agents = (team.assistant, team.mind, *team.partners.values())
+    agents = (team.assistant, team.mind, team.speaker, *team.partners.values())
     in_parallel = all(map(is_compiled, agents))
     size = _batch_size(team, games) if in_parallel else 1
     workers = (os.cpu_count() or 1) if in_parallel else 1
@@ -46,12 +56,13 @@ def play(
     def batch(first: int) -> list[Played]:
         numbers = np.arange(first, first + size, dtype=np.int32)
         starts = jax.vmap(team.kitchen.start)(numbers) if every_start else None
-        return _play_batch(Match(team, seed, numbers, starts), numbers[: games - first], explain)
+        match = Match(team, seed, numbers, starts, outlooks=explain)
+        return _play_batch(match, numbers[: games - first], explain)
 
     # XLA runs small steps on one core, so each core gets games of its own. The first step is
     # taken alone, or every thread would compile it.
     if workers > 1 and games > size:
-        Match(team, seed, np.zeros(size, np.int32)).advance()
+        Match(team, seed, np.zeros(size, np.int32), outlooks=explain).advance()
     firsts = range(0, games, size)
     with ThreadPoolExecutor(workers) as pool:
         for at in range(0, len(firsts), 2 * workers):
@@ -62,7 +73,7 @@ def play(
 def _batch_size(team: Team, games: int) -> int:
     if jax.default_backend() != "cpu":
         return GPU_BATCH if games > BATCH_SIZES[0] else BATCH_SIZES[0]
-    if takes_turns(team.assistant):
+    if takes_turns(team.assistant) or takes_turns(team.reader):
         return BATCH_SIZES[0]
     return max(size for size in BATCH_SIZES if size <= max(games, BATCH_SIZES[0]))
 
@@ -72,7 +83,7 @@ def _play_batch(match: Match, numbers: np.ndarray, explain: bool) -> list[Played
     over = np.zeros(len(numbers), bool)
     while not over.all():
         turn = match.advance()
-        kept = turn if explain else (*turn[:4], None, None)
+        kept = turn if explain else (*turn[:4], None, None, turn.speech)
         turns.append(Turn(*jax.tree.map(np.array, kept)))
         over |= turns[-1].done[: len(numbers)]
     stacked = jax.tree.map(lambda *steps: np.stack(steps), *turns)

@@ -2,14 +2,21 @@
 
 from dataclasses import dataclass
 
-from mentalize.assistants.assistant import Assistant
+from mentalize.assistants.assistant import Assistant, Unheeding
 from mentalize.assistants.catalog import load_assistant
+from mentalize.assistants.talk.catalog import load_speaker
+from mentalize.assistants.talk.speaker import Speaker
 from mentalize.errors import InputError
-from mentalize.kitchen.world import Kitchen
+from mentalize.kitchen.blueprint import FieldOfView
+from mentalize.kitchen.sight import EVERYTHING, fields_of_view
+from mentalize.kitchen.world import Kitchen, build
+from mentalize.minds.beliefs.joint import Joint
 from mentalize.minds.goals.catalog import load_mind
 from mentalize.minds.goals.mind import Mind
 from mentalize.partners.catalog import load_partner, usual_partner
 from mentalize.partners.cook import Partner
+from mentalize.partners.remembering import remembering
+from mentalize.plugins import is_plugin
 
 
 @dataclass(frozen=True)
@@ -20,6 +27,9 @@ class Team:
     partners: dict[int, Partner]  # by seat; a seat that is left out is played from outside
     seat: int
     players: tuple[str, ...]  # a name for each seat
+    # Only under a field of view: what follows the partners' beliefs, and what may tell them things.
+    reader: Joint | None = None
+    speaker: Speaker | None = None
 
 
 def load_team(
@@ -28,18 +38,46 @@ def load_team(
     mind: str | None = None,
     partner: str | None = None,
     seat: int = 0,
+    speaker: str = "default",
+    partner_sight: FieldOfView | None = None,
 ) -> Team:
+    """The keys that `partner_sight` sets hold for the partners, unknown to the assistant."""
     if not 0 <= seat < kitchen.cooks:
         raise InputError(f"there is no seat {seat}; this kitchen has 0 to {kitchen.cooks - 1}")
     partner = partner or usual_partner(kitchen)
+    world = kitchen
+    if partner_sight is not None:
+        kitchen, world = _assumed_and_true(kitchen, seat, partner_sight)
     helper = load_assistant(assistant, kitchen)
     mind = mind or getattr(helper, "usual_mind", "default")  # a learner's is the one it knows
+    if not isinstance(helper, Unheeding):  # a partner already acts on what she has seen
+        helper = remembering(helper, kitchen, lapses=False, looks=not is_plugin(assistant))
+    goal_reader = None if mind == "oracle" else load_mind(mind, kitchen)
+    teller = load_speaker(speaker, kitchen)
+    may_talk = kitchen.sight is not None and kitchen.cooks > 1
+    reader = goal_reader if isinstance(goal_reader, Joint) else Joint(kitchen.bare())
     seats = range(kitchen.cooks)
     return Team(
-        kitchen=kitchen,
+        kitchen=world,
         assistant=helper,
-        mind=None if mind == "oracle" else load_mind(mind, kitchen),
-        partners={other: load_partner(partner, kitchen) for other in seats if other != seat},
+        mind=goal_reader,
+        partners={other: load_partner(partner, world) for other in seats if other != seat},
         seat=seat,
         players=tuple(assistant if other == seat else partner for other in seats),
+        reader=reader if may_talk else None,
+        speaker=teller if may_talk else None,
+    )
+
+
+def _assumed_and_true(kitchen: Kitchen, seat: int, changes: FieldOfView) -> tuple[Kitchen, Kitchen]:
+    assumed = kitchen.blueprint.sight or (EVERYTHING,)
+    differences = changes.model_dump(exclude_unset=True)
+    true = tuple(
+        field.model_copy(update=differences | {"cooks": (cook,)})
+        for cook, field in enumerate(fields_of_view(kitchen.blueprint, kitchen.cooks))
+        if cook != seat and (changes.cooks is None or cook in changes.cooks)
+    )
+    return (
+        build(kitchen.blueprint.model_copy(update={"sight": assumed})),
+        build(kitchen.blueprint.model_copy(update={"sight": assumed + true})),
     )

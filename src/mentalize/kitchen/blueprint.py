@@ -28,6 +28,11 @@ def _rows(grid: object) -> object:
     return rows
 
 
+def _listed(tables: object) -> object:
+    """One table stands for a list of one."""
+    return [tables] if isinstance(tables, dict) else tables
+
+
 Cell = tuple[int, int]
 Rules = Annotated[Literal["salad", "soup", "orders"], BeforeValidator(_lower)]
 Food = Annotated[Literal["lettuce", "onion", "tomato"], BeforeValidator(_lower)]
@@ -87,6 +92,18 @@ class Tickets(Part):
     queue: Annotated[tuple[int, ...], Field(min_length=1, max_length=64)] | None = None
 
 
+class FieldOfView(Part):
+    """What some cooks see. With no other key: all that no `#` wall hides."""
+
+    cooks: Annotated[tuple[int, ...], Field(max_length=MAX_COOKS)] | None = None  # all by default
+    radius: float | None = Field(None, ge=1)  # in cells, from centre to centre
+    cone: float = Field(360, ge=0, le=360)  # its whole width in degrees, around where she faces
+    through_walls: bool = False
+    # For a simulated partner, each step's chance to take in a thing in view, and to forget one.
+    notices: float = Field(1, ge=0, le=1)
+    forgets: float = Field(0, ge=0, le=1)
+
+
 class Blueprint(Part):
     """See docs/formats.md. `build` checks that the parts fit together."""
 
@@ -98,6 +115,8 @@ class Blueprint(Part):
     cooks: Annotated[tuple[CookStart, ...], Field(max_length=MAX_COOKS)] = ()  # or grid digits
     items: Annotated[tuple[ItemStart, ...], Field(max_length=256)] = ()
     tickets: Tickets | None = None
+    sight: Annotated[tuple[FieldOfView, ...], BeforeValidator(_listed), Field(max_length=16)] = ()
+    message_cost: float = Field(1, ge=0, le=MAX_VALUE)  # in points of the score
     partner: str | None = None  # the built-in partner to play with, unless another is asked for
 
     @property

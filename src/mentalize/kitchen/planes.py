@@ -70,6 +70,7 @@ def plane_groups(blueprint: Blueprint, cooks: int) -> dict[str, tuple[str, ...]]
         "timers": tuple(f"timer bit {n}" for n in range(max(COOK_TIME, *times).bit_length())),
         "ending": ("ending",),
         "ticket": tuple(f"wanted {'+'.join(order.ingredients)}" for order in tickets),
+        "seen": ("in view",) if blueprint.sight else (),
     }
     if is_salad:
         del groups["timers"], groups["ending"]
@@ -106,6 +107,10 @@ def planes(kitchen: "Kitchen", view: View) -> UInt8[Array, "plane height width"]
         "ending": state.time >= kitchen.steps - LAST_STEPS,
         "ticket": jnp.where(state.tickets[0] < 0, 0, 1 << state.tickets[0].astype(jnp.int32)),
     }
+    if kitchen.sight is not None:
+        floors = kitchen.sight.floors[view.cook, state.floor[view.cook], state.facing[view.cook]]
+        is_station = station < len(plan.stations)
+        bits["seen"] = jnp.where(floor >= 0, floors[floor], view.sees_station[station] & is_station)
 
     unpacked, word, used = [], jnp.zeros(len(cells), jnp.uint32), 0
     for group, names in groups.items():

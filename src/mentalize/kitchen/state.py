@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from jaxtyping import Array, Bool, Int
 
-UNKNOWN = -1  # the ticket, to a cook who cannot read it
+UNKNOWN = -1  # the ticket, to a cook who cannot read it; the floor of a cook who is out of sight
 
 
 class State(NamedTuple):
@@ -21,6 +21,16 @@ class State(NamedTuple):
     time: Int[Array, ""]
 
 
+class Message(NamedTuple):
+    """One fact or intention, which every cook hears. `speech` makes and words them."""
+
+    topic: Int[Array, ""]  # a speech.Topic
+    cook: Int[Array, ""]  # who speaks
+    station: Int[Array, ""]
+    value: Int[Array, ""]  # an item, or a ticket
+    timer: Int[Array, ""]
+
+
 class View(NamedTuple):
     """A state with all that `cook` cannot know left blank."""
 
@@ -28,3 +38,4 @@ class View(NamedTuple):
     state: State
     sees_station: Bool[Array, " station"]
     sees_cook: Bool[Array, " cook"]
+    heard: Message | None = None  # what she is told before she acts, where somebody may speak

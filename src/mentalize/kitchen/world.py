@@ -17,8 +17,10 @@ from mentalize.kitchen.floorplan import Floorplan, read_floorplan
 from mentalize.kitchen.paths import Paths, find_paths
 from mentalize.kitchen.pots import PotPlans, plan_pots
 from mentalize.kitchen.recipes import Recipes, orders_of, tabulate
+from mentalize.kitchen.sight import TICKET, Sight, survey
 from mentalize.kitchen.starts import Starts, draw_start, list_starts, pin_start, start_state
 from mentalize.kitchen.state import UNKNOWN, State, View
+from mentalize.kitchen.things import EMPTY, Action
 
 _floorplan = lru_cache(maxsize=256)(read_floorplan)
 _paths = lru_cache(maxsize=32)(find_paths)
@@ -36,6 +38,7 @@ class Kitchen(eqx.Module):
     steps: Int[Array, ""]
     reads_ticket: Bool[Array, " cook"]
     ticket_every: Int[Array, ""]
+    sight: Sight | None  # None where every cook sees everything
     _starts: Starts | None
     _blueprint: Blueprint | None = eqx.field(static=True)
 
@@ -112,12 +115,30 @@ def _view(kitchen: Kitchen, state: State, cook: Int[Array, ""]) -> View:
     tickets = state.tickets[:1]
     if len(kitchen.recipes.values) > 1:
         tickets = jnp.where(kitchen.reads_ticket[cook], tickets, UNKNOWN)
-    return View(
+    view = View(
         cook=jnp.int32(cook),
         state=state._replace(tickets=tickets),
         sees_station=jnp.ones(kitchen.stations, bool),
         sees_cook=jnp.ones(kitchen.cooks, bool),
     )
+    return view if kitchen.sight is None else _within(kitchen, kitchen.sight, view)
+
+
+def _within(kitchen: Kitchen, sight: Sight, view: View) -> View:
+    state = view.state
+    pose = view.cook, state.floor[view.cook], state.facing[view.cook]
+    facts, cooks = rules.look(sight.facts, *pose), rules.look(sight.floors, *pose, state.floor)
+    is_fixed = len(kitchen.recipes.values) == 1  # the orders never change
+    seen = state._replace(
+        floor=jnp.where(cooks, state.floor, UNKNOWN),
+        facing=jnp.where(cooks, state.facing, 0),
+        held=jnp.where(cooks, state.held, EMPTY),
+        items=jnp.where(facts, state.items, EMPTY),
+        timers=jnp.where(facts, state.timers, 0),
+        tickets=jnp.where(facts[TICKET] | is_fixed, state.tickets, UNKNOWN),
+        actions=jnp.where(cooks, state.actions, int(Action.WAIT)),
+    )
+    return View(view.cook, seen, facts, cooks)
 
 
 @lru_cache(maxsize=32)
@@ -144,6 +165,7 @@ def build(blueprint: Blueprint) -> Kitchen:
         paths=paths,
         recipes=tabulate(blueprint.rules, orders, tickets is not None),
         pots=plan_pots(blueprint, tiles, paths, starts),
+        sight=survey(blueprint, plan, paths, np.isin(seats, readers)) if blueprint.sight else None,
         _starts=starts,
         _blueprint=blueprint,
     )

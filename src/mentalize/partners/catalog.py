@@ -10,6 +10,7 @@ from mentalize.kitchen.world import Kitchen
 from mentalize.partners.aimless import Aimless
 from mentalize.partners.clone import load_clone
 from mentalize.partners.cook import Partner
+from mentalize.partners.remembering import remembering
 from mentalize.partners.scripted import Scripted
 from mentalize.partners.varied import Varied
 from mentalize.plugins import is_plugin, load_plugin
@@ -32,7 +33,17 @@ def usual_partner(kitchen: Kitchen) -> str:
 
 
 def load_partner(name: str, kitchen: Kitchen) -> Partner:
-    """A built-in partner, a fitted clone's folder, or `module:name`, called with the kitchen."""
+    """A built-in partner, a fitted clone's folder, or `module:name`, called with the kitchen.
+
+    Under a field of view she acts on what she has seen. A user's own is never sent to look.
+    """
+    partner = _named(name, kitchen)
+    return remembering(
+        partner, kitchen, looks=not (is_plugin(name) or isinstance(partner, Aimless))
+    )
+
+
+def _named(name: str, kitchen: Kitchen) -> Partner:
     if name in PARTNERS:
         return PARTNERS[name](kitchen)
     if is_plugin(name):

@@ -1,0 +1,25 @@
+"""Speakers for the kitchen, by name."""
+
+from collections.abc import Callable
+
+from mentalize.assistants.talk.rules import FalseBelief, Never, ShareAll
+from mentalize.assistants.talk.speaker import Speaker
+from mentalize.errors import unknown
+from mentalize.kitchen.world import Kitchen
+from mentalize.plugins import is_plugin, load_plugin
+
+SPEAKERS: dict[str, Callable[[Kitchen], Speaker]] = {
+    "default": lambda kitchen: Never(),
+    "never": lambda kitchen: Never(),
+    "share-all": lambda kitchen: ShareAll(kitchen.bare()),
+    "false-belief": lambda kitchen: FalseBelief(kitchen.bare()),
+}
+
+
+def load_speaker(name: str, kitchen: Kitchen) -> Speaker:
+    """A built-in speaker, or `module:name`, which is called with the kitchen."""
+    if name in SPEAKERS:
+        return SPEAKERS[name](kitchen)
+    if is_plugin(name):
+        return load_plugin(name)(kitchen)
+    raise unknown("speaker for a kitchen", name, SPEAKERS)

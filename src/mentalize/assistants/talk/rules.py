@@ -1,0 +1,78 @@
+"""Speakers that go by a fixed rule and never weigh the cost."""
+
+import equinox as eqx
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
+
+from mentalize.assistants.talk.speaker import Speech, tellable, unweighed
+from mentalize.kitchen.sight import TICKET
+from mentalize.kitchen.speech import message, tell_fact
+from mentalize.kitchen.state import UNKNOWN
+from mentalize.kitchen.things import Tile
+from mentalize.kitchen.world import Kitchen
+from mentalize.minds.beliefs.joint import Reading
+from mentalize.partners.recollection import fact_values, sight_of
+
+
+class Never(eqx.Module):
+    def init(self, reading: Reading, key: PRNGKeyArray) -> None:
+        return None
+
+    def act(
+        self, memory: None, reading: Reading, goal: Int[Array, ""], key: PRNGKeyArray
+    ) -> tuple[None, Speech]:
+        return None, unweighed(message())
+
+
+class FalseBelief(eqx.Module):
+    """Tells every fact that a partner is more likely than not to be wrong about."""
+
+    kitchen: Kitchen
+
+    def init(self, reading: Reading, key: PRNGKeyArray) -> None:
+        return None
+
+    def act(
+        self, memory: None, reading: Reading, goal: Int[Array, ""], key: PRNGKeyArray
+    ) -> tuple[None, Speech]:
+        doubt = 1 - reading.knows.min(axis=0)
+        return None, _tell_first(self.kitchen, reading, doubt > 0.5, doubt)[0]
+
+
+class ShareAll(eqx.Module):
+    """Tells every change that a partner is not placed to see. It has no model of her beliefs."""
+
+    kitchen: Kitchen
+
+    def init(self, reading: Reading, key: PRNGKeyArray) -> Int[Array, "partner station"]:
+        """The facts as they were last in each partner's view, or told."""
+        nothing = jnp.zeros_like(fact_values(reading.own.state)).at[TICKET].set(UNKNOWN)
+        return jnp.tile(nothing, (len(reading.weights), 1))
+
+    def act(
+        self, memory: Array, reading: Reading, goal: Int[Array, ""], key: PRNGKeyArray
+    ) -> tuple[Int[Array, "partner station"], Speech]:
+        own, partners = reading.own, reading.partners
+        values, state = fact_values(own.state), own.state
+        facts = sight_of(self.kitchen).facts[
+            partners, state.floor[partners], state.facing[partners]
+        ]
+        shared = jnp.where(facts & (own.unseen[partners, None] == 0), values, memory)
+        speech, told = _tell_first(self.kitchen, reading, jnp.any(shared != values, axis=0))
+        return jnp.where(told, values, shared), speech
+
+
+def _tell_first(
+    kitchen: Kitchen,
+    reading: Reading,
+    due: Bool[Array, " station"],
+    urgency: Float[Array, " station"] | float = 0.0,
+) -> tuple[Speech, Bool[Array, " station"]]:
+    """One fact a step: the order before the pots, and the pots before the counters."""
+    due &= tellable(kitchen, reading)
+    rank = jnp.where(kitchen.tiles == Tile.POT, 1, 0).at[TICKET].set(2) + urgency
+    fact = jnp.argmax(jnp.where(due, rank, -1))
+    told = tell_fact(reading.own.state, reading.cook, fact)
+    spoken = jax.tree.map(lambda part, quiet: jnp.where(due.any(), part, quiet), told, message())
+    return unweighed(spoken), due & (jnp.arange(kitchen.stations) == fact)

@@ -1,0 +1,52 @@
+"""Any mind for goals under a field of view: it is shown the kitchen that its cook believes in."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import equinox as eqx
+import jax
+
+from mentalize.kitchen.goals import Goals
+from mentalize.kitchen.state import View
+from mentalize.kitchen.world import Kitchen
+from mentalize.minds.goals.mind import Mind
+from mentalize.partners.recollection import knowing_nothing, remember
+from mentalize.partners.remembering import Memory
+
+_remember = jax.jit(remember)
+
+
+class _Recalls:
+    kitchen: Kitchen
+    mind: Mind
+
+    def init(self, view: View) -> Memory:
+        seen = _remember(self.kitchen, knowing_nothing(self.kitchen, view), view)
+        return Memory(seen, self.mind.init(view._replace(state=seen.state)))
+
+    def update(self, belief: Memory, view: View) -> Memory:
+        seen = _remember(self.kitchen, belief.recollection, view)
+        return Memory(seen, self.mind.update(belief.own, view._replace(state=seen.state)))
+
+    def goals(self, belief: Memory) -> Goals:
+        return self.mind.goals(belief.own)
+
+
+class Recalling(_Recalls, eqx.Module):
+    kitchen: Kitchen
+    mind: Mind
+
+
+@dataclass(frozen=True)
+class PlainRecalling(_Recalls):
+    """For a mind in plain Python, which must not be traced."""
+
+    kitchen: Kitchen
+    mind: Mind
+
+
+def recalling(mind: Any, kitchen: Kitchen) -> Mind:
+    """`mind`, with the blanks in its views filled from memory. Without a field of view, itself."""
+    if kitchen.sight is None:
+        return mind
+    return (Recalling if isinstance(mind, eqx.Module) else PlainRecalling)(kitchen.bare(), mind)
