@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from mentalize.errors import InputError
 from mentalize.formats.cassandra import read_pomdp
+from mentalize.pomdp import point_based
 from mentalize.pomdp.build import build_model
 from mentalize.pomdp.solvers import solve
 
@@ -72,6 +73,26 @@ def test_without_a_discount_qmdp_needs_values_that_settle():
         solve(ending)
     with pytest.raises(InputError, match="do not settle"):
         solve(model_of(*half_a_chance), "qmdp")
+
+
+def test_a_reward_a_hundred_right_choices_away_is_found():
+    states = np.arange(101)
+    transitions = np.zeros((2, 101, 101))
+    transitions[states % 2, states, np.minimum(states + 1, 100)] = 1
+    transitions[1 - states % 2, states, 0] = 1
+    reward = np.tile(states == 100, (2, 1))
+    lock = model_of(transitions, np.ones((2, 101, 1)), reward, 0.99, start=states == 0)
+    assert solve(lock, rounds=40).value == pytest.approx(0.99**100 / 0.01, rel=1e-3)
+
+
+def test_a_pool_that_starts_small_grows_and_loses_nothing(monkeypatch):
+    monkeypatch.setattr(point_based, "FIRST_PRODUCTS", 1)
+    monkeypatch.setattr(point_based, "FIRST_GROWTH", 2)
+    arrays = random_arrays(2)
+    best = exhaustive(np.full(3, 1 / 3), *arrays, 0.3, depth=9)
+    found = solve(model_of(*arrays, 0.3), rounds=5)
+    assert found.rounds == 5
+    assert found.value == pytest.approx(best, abs=1e-4)
 
 
 def references(data):

@@ -8,6 +8,7 @@ result is a lower bound. Plans are chosen in single precision and valued in doub
 from collections.abc import Iterator
 from enum import IntEnum
 from functools import partial
+from itertools import count
 from typing import NamedTuple
 
 import jax
@@ -19,10 +20,15 @@ from mentalize.pomdp.model import Tables, expect, observe, predict
 
 WALKERS = 16
 DEPTH = 32
+# Every third walk is twice as deep, every ninth four times, and so on up to this many horizons.
+HORIZONS = 3
 # The pool has room for this many vectors, or fewer if one array would pass WORKING_NUMBERS.
 MOST_VECTORS = 1024
 VECTORS_PER_STATE = 64
 WORKING_NUMBERS = 1 << 25
+# A large model starts with few enough to keep a backup this cheap, and doubles them now and then.
+FIRST_PRODUCTS = 5 * 10**8
+FIRST_GROWTH = 16
 # A vector is kept if it raises the value at its belief by this share.
 LEAST_GAIN = 1e-7
 # A gain counts as progress if, repeated at every step, it would come to this share.
@@ -73,14 +79,18 @@ def improve(
 ) -> Iterator[Pool]:
     """The pool after each step of an endless search. The next step overwrites it."""
     problem = _group_states(tables, mdp_values)
-    pool = _first_pool(problem, sweeps)
+    room, most_room = _rooms(problem)
+    pool = _first_pool(tables, sweeps, room)
     random = np.random.default_rng(seed)
     start = np.tile(np.asarray(tables.start, np.float32)[:, None], WALKERS)
     go_on = min(0.5, float(tables.discount) ** DEPTH)
     beliefs = start
-    while True:
+    for walk in count(1):
+        if walk >= FIRST_GROWTH and walk.bit_count() == 1 and room < most_room:
+            room = min(2 * room, most_room)
+            pool = _widened(pool, room)
         trail = [jax.device_put(np.where(random.random(WALKERS) < go_on, beliefs, start))]
-        for guides in _guides(random):
+        for guides in _guides(random, _depth(tables, walk)):
             luck = 1 - random.random((3, WALKERS), np.float32)
             trail.append(jax.block_until_ready(_walk(problem, pool, trail[-1], guides, luck)))
             yield pool
@@ -98,13 +108,42 @@ def _group_states(tables: Tables, mdp_values: Float[Array, "action state"]) -> P
     return Problem(tables, mdp_values, *jax.device_put((members.astype(np.int32), grouped)))
 
 
-def _first_pool(problem: Problem, sweeps: int) -> Pool:
+def _rooms(problem: Problem) -> tuple[int, int]:
+    """How many vectors the pool holds at first, and at most."""
     observations, _, actions = problem.sensing.shape
-    width = max(problem.members.size, len(problem.tables.start), observations * actions * WALKERS)
-    wanted = min(MOST_VECTORS, VECTORS_PER_STATE * len(problem.tables.start))
-    room = max(min(wanted, WORKING_NUMBERS // width), 4 * WALKERS, 2 * actions)
-    action = np.arange(room) % actions
-    vectors = np.asarray(_blind_values(problem.tables, sweeps))[action]
+    states = len(problem.tables.start)
+    width = max(problem.members.size, states, observations * actions * WALKERS)
+    least = max(4 * WALKERS, 2 * actions)
+    most = max(least, min(MOST_VECTORS, VECTORS_PER_STATE * states, WORKING_NUMBERS // width))
+    return int(np.clip(FIRST_PRODUCTS // (problem.sensing.size * WALKERS), least, most)), most
+
+
+def _widened(pool: Pool, room: int) -> Pool:
+    """The new places hold copies, marked as never used."""
+    old = jax.device_get(pool)
+    copied = np.arange(room) % len(old.actions)
+    wider = old._replace(
+        vectors=old.vectors[copied],
+        by_state=old.by_state[:, copied],
+        actions=old.actions[copied],
+        last_used=old.last_used[copied] * (copied == np.arange(room)),
+    )
+    return jax.device_put(wider)
+
+
+def _depth(tables: Tables, walk: int) -> int:
+    storable = WORKING_NUMBERS // (len(tables.start) * WALKERS)
+    deepest = min(HORIZONS / (1 - float(tables.discount)), storable)
+    depth = DEPTH
+    while walk % 3 == 0 and 2 * depth <= deepest:
+        walk //= 3
+        depth *= 2
+    return depth
+
+
+def _first_pool(tables: Tables, sweeps: int, room: int) -> Pool:
+    action = np.arange(room) % len(tables.reward)
+    vectors = np.asarray(_blind_values(tables, sweeps))[action]
     never = np.float32(0)
     pool = (vectors, vectors.T.astype(np.float32), action, np.full(room, never), never + 1, never)
     return Pool(*jax.device_put(pool))
@@ -122,11 +161,11 @@ def _blind_values(tables: Tables, sweeps: int) -> Float[Array, "action state"]:
     return jax.lax.fori_loop(0, sweeps, sweep, jnp.broadcast_to(worst, tables.reward.shape))
 
 
-def _guides(random: np.random.Generator) -> Int[np.ndarray, "step walker"]:
-    shape = (DEPTH, WALKERS)
+def _guides(random: np.random.Generator, depth: int) -> Int[np.ndarray, "step walker"]:
+    shape = (depth, WALKERS)
     restless = np.arange(WALKERS) % 2
     drawn = random.choice(len(Guide), shape, p=GUIDE_SHARES)
-    spell = np.cumsum(random.random(shape) < CHANGE_RATE * restless, axis=0).clip(max=DEPTH - 1)
+    spell = np.cumsum(random.random(shape) < CHANGE_RATE * restless, axis=0).clip(max=depth - 1)
     guides = np.take_along_axis(drawn, spell, axis=0)
     return np.where(random.random(shape) < STUMBLE_RATE * restless, int(Guide.CHANCE), guides)
 
