@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -45,3 +46,24 @@ def cli(monkeypatch, capsys):
         return Outcome(stop.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """The system's Chromium, or else the one that `playwright install chromium` fetched."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def new_page(browser):
+    """Opens tabs of laptop size. The test fails if one of them logs an error."""
+    context = browser.new_context(viewport={"width": 1366, "height": 768})
+    errors = []
+    context.on("weberror", lambda error: errors.append(error.error))
+    context.on("console", lambda line: line.type == "error" and errors.append(line.text))
+    yield context.new_page
+    context.close()
+    assert not errors

@@ -25,7 +25,9 @@ def infer(
         Path | None, typer.Option(help="The beliefs, as .csv, .parquet or a replay page (.html).")
     ] = None,
     by: Annotated[str, typer.Option(help="The games' key to group the scores by.")] = "kitchen",
-    seat: Annotated[int, typer.Option(min=0, help="The cook whose view the mind gets.")] = 0,
+    seat: Annotated[
+        int | None, typer.Option(min=0, help="Show the mind only what this cook sees.")
+    ] = None,
     kitchen: GamesKitchen = None,
     rules: Rules = None,
     skip_bad: SkipBad = False,

@@ -1,6 +1,7 @@
 """Any mind over recorded games: its beliefs at every step, their table and their score."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -31,8 +32,10 @@ class Inference(NamedTuple):
         return score_beliefs(np.asarray(self.beliefs.p), hindsight_labels(self.played))
 
 
-def infer(games: Iterable[Game], mind: str = "default", seat: int = 0) -> Iterator[Inference]:
-    """The beliefs of the mind of that name, one game at a time. It sees what cook `seat` sees."""
+def infer(
+    games: Iterable[Game], mind: str = "default", seat: int | None = None
+) -> Iterator[Inference]:
+    """The beliefs of the mind of that name, one game at a time."""
 
     @lru_cache(maxsize=32)
     def mind_for(blueprint: Blueprint) -> Mind:
@@ -49,9 +52,16 @@ def infer(games: Iterable[Game], mind: str = "default", seat: int = 0) -> Iterat
         yield Inference(game, played, beliefs)
 
 
-def beliefs_over(game: Game, mind: Mind, played: Replay | None = None, seat: int = 0) -> Goals:
-    """Row t is the belief from the states up to t and the actions before t."""
+def beliefs_over(
+    game: Game, mind: Mind, played: Replay | None = None, seat: int | None = None
+) -> Goals:
+    """Row t is the belief from the states up to t and the actions before t.
+
+    The mind sees everything, or else only what cook `seat` sees.
+    """
     kitchen = game.kitchen.bare()
+    if seat is None:
+        seat, kitchen = 0, replace(kitchen, sight=None, reads_ticket=np.ones(kitchen.cooks, bool))
     if not 0 <= seat < kitchen.cooks:
         raise InputError(f"there is no cook {seat}; its cooks are 0 to {kitchen.cooks - 1}")
     played = played or replay(game)

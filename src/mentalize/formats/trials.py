@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from mentalize.errors import InputError, located
 from mentalize.formats.kitchens import KitchenChoice
@@ -27,7 +26,9 @@ def trial_readers(path: Path, choice: KitchenChoice) -> Iterator[Callable[[], Ga
     if "trial_id" not in table and "workerid_num" not in table:
         raise InputError("no column tells the games apart; add `trial_id`", path)
     keys = ["trial_id"] if "trial_id" in table else ["layout_name", "workerid_num"]
-    ids = pl.DataFrame([table.texts(key) for key in keys]).with_row_index("row")
+    for key in keys:
+        table.refuse(key, table.cells[key].is_null(), "it names the game; is the file cut off?")
+    ids = table.cells.select(keys).with_row_index("row")
     for *names, rows in ids.group_by(keys, maintain_order=True).agg("row").iter_rows():
         own = Table(path, table.cells[rows], table.lines[rows], table.separator)
         yield partial(_read_trial, own, "/".join(names), choice)

@@ -9,7 +9,7 @@ export class Library {
   constructor(games, vocabulary, fetchGame = async (number) => games[number]) {
     Object.assign(this, { games, vocabulary, fetchGame, number: 0, player: null, turn: 0 });
     this.picker = html("select", { "aria-label": "Game", change: () => this.open(Number(this.picker.value)) },
-      games.map((game, n) => html("option", { value: n }, `${game.number ?? n}. ${game.name.slice(0, 80)} · score ${game.score}`)));
+      games.map((game, n) => html("option", { value: n }, `${n}. ${game.name.slice(0, 80)} · score ${game.score}`)));
     const neighbour = (label, text, by) =>
       html("button", { "aria-label": label, title: label, click: () => this.open((this.number + by + games.length) % games.length) }, text);
     this.controls = html("div", { class: "picker" }, neighbour("Previous game", "‹", -1), this.picker, neighbour("Next game", "›", 1));
