@@ -12,7 +12,7 @@ from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
 from mentalize.assistants.assistant import Decision
 from mentalize.assistants.rollout import FREELY, LONGEST_HORIZON, Guess, Option, roll_out
 from mentalize.kitchen.goals import WAIT, Goals, distances, with_ticket, would_act
-from mentalize.kitchen.jobs import NO_JOB, cautious_costs, cheapest
+from mentalize.kitchen.jobs import NO_JOB, PLAUSIBLE, cautious_costs, cheapest
 from mentalize.kitchen.paths import FAR
 from mentalize.kitchen.routes import steer
 from mentalize.kitchen.rules import is_finished
@@ -76,8 +76,18 @@ class Planner(eqx.Module):
         def weigh() -> tuple[Int[Array, ""], Int[Array, " option"], Float[Array, " option"]]:
             guesses = _guesses(goals, jnp.where(plan.traffic.idle, 0, plan.pace), me, guess_key)
             imagine = partial(roll_out, kitchen, view.state, me, plan.traffic.still, goals.ticket)
-            values = jax.vmap(jax.vmap(imagine, (None, 0)), (0, None))(options, guesses)
-            values = jnp.where(is_open, values.mean(axis=1), -jnp.inf)
+            halves = jax.tree.map(lambda column: column.reshape(2, -1), options)
+
+            def weigh_half(half: Int[Array, ""], values: Array) -> Array:
+                some = jax.tree.map(lambda column: column[half], halves)
+                futures = jax.vmap(jax.vmap(imagine, (None, 0)), (0, None))(some, guesses)
+                return values.at[half].set(futures.mean(axis=1))
+
+            # The second half, a step aside or a pause, matters only near somebody or in doubt.
+            is_delicate = _is_close(kitchen, view) | (goals.ticket.max() < 1 - PLAUSIBLE)
+            nothing = jnp.full(halves.goal.shape, -jnp.inf)
+            values = jax.lax.fori_loop(0, 1 + is_delicate, weigh_half, nothing)
+            values = jnp.where(is_open, values.ravel(), -jnp.inf)
             habit = MARGIN * jnp.zeros(len(values)).at[SCRIPTED].set(1.0).at[PRESENT].set(1.2)
             return jnp.argmax(values + habit), options.goal, values
 
@@ -112,12 +122,16 @@ def _take_stock(plan: Plan, view: View, goals: Goals) -> Plan:
     )
 
 
+def _is_close(kitchen: Kitchen, view: View) -> Bool[Array, ""]:
+    apart = kitchen.paths.to_floor[-1, view.state.floor[view.cook], view.state.floor]
+    return jnp.any((apart > 0) & (apart <= CLOSE))
+
+
 def _has_news(kitchen: Kitchen, view: View, before: Plan, now: Plan) -> Bool[Array, ""]:
     """Whether to weigh its options again. Walking on alone, it would only find the same."""
     state, me = view.state, view.cook
-    apart = kitchen.paths.to_floor[-1, state.floor[me], state.floor]
     return (
-        jnp.any((apart > 0) & (apart <= CLOSE))
+        _is_close(kitchen, view)
         | jnp.any((state.held != before.traffic.held) | (now.expected != before.expected))
         | (now.ticket != before.ticket)
         | (state.actions[me] >= Action.INTERACT) & (before.goal != WAIT) & (state.time % 2 == 0)
@@ -159,7 +173,7 @@ def _guesses(
     goals: Goals, pace: Float[Array, " cook"], me: Int[Array, ""], key: PRNGKeyArray
 ) -> Guess:
     """Evenly spread draws, since a few independent ones would often miss a likely goal."""
-    goal_key, ticket_key, taste_key, pace_key = jax.random.split(key, 4)
+    goal_key, ticket_key, taste_key, pace_key, next_key = jax.random.split(key, 5)
     cooks, stations = goals.p.shape
     is_me = jnp.arange(cooks) == me
 
@@ -171,9 +185,12 @@ def _guesses(
     noise = jax.random.normal(taste_key, (GUESSES // 2, cooks, stations))
     taste = goals.taste + goals.taste_doubt * jnp.concatenate([noise, -noise])
     chance = jax.random.uniform(pace_key, (GUESSES, LONGEST_HORIZON, cooks))
+    upcoming = (jnp.arange(GUESSES) + jax.random.randint(next_key, (), 0, len(goals.ticket))) % len(
+        goals.ticket
+    )
     return Guess(
         goal=jnp.where(goal == stations - 1, WAIT, goal),
-        ticket=spread(goals.ticket, ticket_key),
+        tickets=jnp.stack([spread(goals.ticket, ticket_key), upcoming], axis=1),
         taste=jnp.where(is_me[:, None], 0, taste),
         acts=is_me | (chance < pace),
     )

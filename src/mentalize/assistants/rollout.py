@@ -7,9 +7,9 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
 from mentalize.kitchen.goals import WAIT, ticket_prior, with_ticket
-from mentalize.kitchen.jobs import NO_JOB, cautious_costs, cheapest, job_costs
+from mentalize.kitchen.jobs import NO_JOB, PLAUSIBLE, cautious_costs, cheapest, job_costs
 from mentalize.kitchen.routes import steer
-from mentalize.kitchen.rules import effect_of, is_finished, look, step
+from mentalize.kitchen.rules import effect_of, is_finished, lapses, look, step
 from mentalize.kitchen.state import State
 from mentalize.kitchen.things import Action, Tile
 from mentalize.kitchen.world import Kitchen
@@ -30,7 +30,7 @@ class Guess(NamedTuple):
     """One draw of all that the assistant is unsure of."""
 
     goal: Int[Array, " cook"]
-    ticket: Int[Array, ""]
+    tickets: Int[Array, " 2"]  # the present one and the next
     taste: Float[Array, "cook station"]
     acts: Bool[Array, "step cook"]  # or pauses
 
@@ -45,6 +45,7 @@ class _Future(NamedTuple):
     goal: Int[Array, " cook"]  # while she sticks to it
     is_given: Bool[Array, " cook"]  # it is still the first, which need not be a job
     still: Int[Array, " cook"]
+    evidence: Float[Array, " ticket"]  # what the mind knows of the ticket, beyond the state
     progress: Float[Array, ""]
     value: Float[Array, ""]
 
@@ -68,9 +69,11 @@ def roll_out(
     idle = still >= IDLE_AFTER
     length, time_left = horizon(kitchen), kitchen.steps - state.time
     ends = (time_left > 0) & (time_left <= length)
+    # Goal and ticket are drawn apart, so while the ticket is in doubt, it decides her goal.
+    may_stray = is_me | (ticket_belief[guess.tickets[0]] > 1 - PLAUSIBLE)
     evidence = ticket_belief / jnp.maximum(ticket_prior(kitchen, state), 1e-6)
 
-    def costs(state: State) -> Float[Array, "cook station"]:
+    def costs(state: State, evidence: Array) -> Float[Array, "cook station"]:
         cost = job_costs(kitchen, state, idle)
         if len(ticket_belief) == 1:
             return cost
@@ -81,12 +84,13 @@ def roll_out(
         return jnp.where(kitchen.reads_ticket[:, None], cost, mine)
 
     def advance(t: Int[Array, ""], now: _Future) -> _Future:
-        state, cost = now.state, costs(now.state)
+        state, cost = now.state, costs(now.state, now.evidence)
         options = pressing(cost)
         preferred = jnp.where(options, cost - liking(kitchen, state) * guess.taste, NO_JOB)
         station = now.goal % kitchen.stations
         is_job = look(options, jnp.arange(kitchen.cooks), station)
-        keeps = jnp.where(now.is_given, _can_act(kitchen, state, station) | is_job, is_job & ~is_me)
+        is_possible = _can_act(kitchen, state, station) & may_stray
+        keeps = jnp.where(now.is_given, is_possible | is_job, is_job & ~is_me)
         goal = jnp.where(keeps, now.goal, cheapest(preferred))
 
         meant = steer(kitchen, state, goal, now.still >= STALLED_AFTER)
@@ -97,22 +101,25 @@ def roll_out(
 
         done = (actions == Action.INTERACT) | (after.held != state.held)
         stopped = (meant != Action.WAIT) & (actions == Action.WAIT) & ~is_me
-        progress = _progress(kitchen, after)
-        gain = progress - now.progress + _banked(kitchen, state, after, reward)
-        gain = gain * (1 - t / length) + ends * LAST_SOUPS * _share(kitchen, state, reward)
+        progress = progress_of(kitchen, after)
+        gain = progress - now.progress + banked(kitchen, state, after, reward)
+        gain = gain * (1 - t / length) + ends * LAST_SOUPS * share_of(kitchen, state, reward)
         return _Future(
             state=after,
             goal=jnp.where(done, WAIT, goal),
             is_given=now.is_given & keeps & ~done,
             still=jnp.where(actions == Action.WAIT, now.still + stopped, 0),
+            evidence=jnp.where((reward > 0) | lapses(kitchen, after.time), 1, now.evidence),
             progress=progress,
-            value=now.value + jnp.where(ends & (t >= time_left), 0, gain),
+            value=now.value + gain,
         )
 
-    start = with_ticket(state, guess.ticket)
+    start = state._replace(tickets=guess.tickets[: len(ticket_belief)].astype(jnp.int8))
     goal = jnp.where(is_me, option.goal, guess.goal)
-    now = _Future(start, goal, goal != WAIT, still, _progress(kitchen, start), jnp.float32(0))
-    return jax.lax.fori_loop(0, length, advance, now).value
+    now = _Future(
+        start, goal, goal != WAIT, still, evidence, progress_of(kitchen, start), jnp.float32(0)
+    )
+    return jax.lax.fori_loop(0, jnp.where(ends, time_left, length), advance, now).value
 
 
 def _can_act(kitchen: Kitchen, state: State, station: Int[Array, " cook"]) -> Bool[Array, " cook"]:
@@ -121,7 +128,7 @@ def _can_act(kitchen: Kitchen, state: State, station: Int[Array, " cook"]) -> Bo
     return (effect.held != state.held) | (effect.item != item)
 
 
-def _progress(kitchen: Kitchen, state: State) -> Float[Array, ""]:
+def progress_of(kitchen: Kitchen, state: State) -> Float[Array, ""]:
     """The errands that have gone into the soups that are under way."""
     if kitchen.is_salad:
         return jnp.float32(0)
@@ -133,16 +140,16 @@ def _progress(kitchen: Kitchen, state: State) -> Float[Array, ""]:
     return jnp.sum(jnp.where(in_pot, worth, is_ladled * (worth + LADLING)))
 
 
-def _share(kitchen: Kitchen, state: State, reward: Float[Array, ""]) -> Float[Array, ""]:
+def share_of(kitchen: Kitchen, state: State, reward: Float[Array, ""]) -> Float[Array, ""]:
     """A reward in best soups, or in a salad's sub-goals."""
     if kitchen.is_salad:
         return SUBGOAL * reward
     return reward / jnp.maximum(kitchen.recipes.values.max(), 1e-6)
 
 
-def _banked(kitchen: Kitchen, state: State, after: State, reward: Array) -> Float[Array, ""]:
+def banked(kitchen: Kitchen, state: State, after: State, reward: Array) -> Float[Array, ""]:
     """The progress that has just turned into a score."""
-    share = _share(kitchen, state, reward)
+    share = share_of(kitchen, state, reward)
     if kitchen.is_salad:
         return share + FINISHING * (is_finished(after) & ~is_finished(state))
     worth = look(kitchen.pots.worth, state.tickets[0], state.held)

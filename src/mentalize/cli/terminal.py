@@ -19,7 +19,9 @@ def one_core_a_task() -> None:
     XLA would hand each tiny kernel from core to core, which doubles the time.
     """
     os.environ.setdefault("PJRT_NPROC", "1")
-    os.environ.setdefault("JAX_CPU_ENABLE_ASYNC_DISPATCH", "false")
+    import jax
+
+    jax.config.update("jax_cpu_enable_async_dispatch", False)
 
 
 def print_json(line: Mapping[str, object]) -> None:

@@ -82,9 +82,11 @@ def _soup(kitchen: Kitchen, state: State) -> Chores:
     if has_tickets := len(kitchen.recipes.values) > 1:
         # One soup is wanted, in whichever pot it is begun, and nobody knows what comes after it.
         on_track = (tiles == Tile.POT) & (look(kitchen.pots.worth, ticket, state.items) > 0)
-        is_open = jnp.where(on_track.any(), on_track, lacks.any(axis=0))
+        things = jnp.concatenate([jnp.where(cooking, EMPTY, state.items), state.held])
+        is_made = jnp.any(look(kitchen.recipes.values, ticket, things) > 0)
+        is_open = jnp.where(on_track.any(), on_track, lacks.any(axis=0)) & ~is_made
         foods_now, dish_later = foods_now * is_open, is_open & ~cooking
-        foods_later *= ~on_track.any()
+        foods_later *= ~on_track.any() & ~is_made
     needs = jnp.concatenate([foods_now, jnp.stack([cooking, serving * PLENTY])])
     will_need = jnp.concatenate([foods_later, jnp.stack([dish_later, nowhere])])
     total = jnp.max if has_tickets else jnp.sum

@@ -4,7 +4,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
 from mentalize.kitchen.chores import KINDS, USELESS, Chores, list_chores
-from mentalize.kitchen.goals import WAIT, distances, with_ticket
+from mentalize.kitchen.goals import WAIT, distances, with_ticket, would_act
 from mentalize.kitchen.paths import FAR
 from mentalize.kitchen.routes import nearest_other
 from mentalize.kitchen.rules import effect_of, look
@@ -93,6 +93,13 @@ def job_costs(
     has_better = tier(jnp.min(jnp.where(reach, instead, NO_JOB), axis=1)) == 0
     drops = has_better & (tier(carry.min(axis=1)) > 0)
     put_down = jnp.where(drops[:, None] & is_free, walk + SHARED_COUNTER_COST * is_shared, NO_JOB)
+
+    if len(kitchen.recipes.values) > 1:
+        # With nowhere to put what the ticket has made useless, she cooks it to be rid of it.
+        is_spoilt = look(kitchen.pots.worth, jnp.maximum(state.tickets[0], 0), state.held) < 0
+        is_stuck = drops & is_spoilt & ~jnp.any(is_free & reach, axis=1)
+        takes_it = (kitchen.tiles == Tile.POT) & would_act(kitchen, state)
+        put_down = jnp.where(is_stuck[:, None] & takes_it, walk + TIDY, put_down)
 
     is_empty_handed = (state.held == EMPTY)[:, None]
     cost = jnp.where(is_empty_handed, empty_handed, jnp.minimum(carry, put_down))

@@ -43,7 +43,7 @@ def _tile_planes(blueprint: Blueprint) -> dict[str, str]:
     return shown | ({"wall": WALL_LETTER} if WALL_LETTER in "".join(blueprint.grid) else {})
 
 
-def _item_features(rules: str, item: Item) -> dict[str, bool]:
+def item_features(rules: str, item: Item) -> dict[str, bool]:
     foods = {"salad": FOODS, "soup": SOUP_FOODS[:1], "orders": SOUP_FOODS}[rules]
     inside = () if item.form == Form.RAW else item.foods
     features = {food: item == Item(Form.RAW, (food,)) for food in foods}
@@ -66,7 +66,7 @@ def plane_groups(blueprint: Blueprint, cooks: int) -> dict[str, tuple[str, ...]]
         "cooks": ("me", *(f"cook +{later}" for later in range(1, cooks))),
         "facing": tuple(f"facing {action.name.lower()}" for action in list(Action)[:4]),
         "tiles": tuple(_tile_planes(blueprint)),
-        "items": tuple(_item_features(blueprint.rules, ITEMS[0])),
+        "items": tuple(item_features(blueprint.rules, ITEMS[0])),
         "timers": tuple(f"timer bit {n}" for n in range(max(COOK_TIME, *times).bit_length())),
         "ending": ("ending",),
         "ticket": tuple(f"wanted {'+'.join(order.ingredients)}" for order in tickets),
@@ -89,7 +89,7 @@ def planes(kitchen: "Kitchen", view: View) -> UInt8[Array, "plane height width"]
         sum(1 << bit for bit, letters in enumerate(kinds) if letter in letters)
         for _, letter in blueprint.letters()
     ]
-    features = [_item_features(blueprint.rules, item).values() for item in ITEMS]
+    features = [item_features(blueprint.rules, item).values() for item in ITEMS]
     item_bits = np.array([sum(on << bit for bit, on in enumerate(row)) for row in features])
 
     item, who, facing = look(state.items, station), 0, 0
