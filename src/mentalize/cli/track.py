@@ -2,6 +2,7 @@
 
 import gc
 import io
+from json import dumps, loads
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -20,6 +21,8 @@ PLOTS = (".png", ".svg", ".pdf")
 STREAMS = (".jsonl", ".ndjson")
 MAX_STREAM_MEGABYTES = 500
 MOST_ROWS_SHOWN = 20
+REHEARSALS = 20
+REHEARSED_TARGETS = 50
 
 
 def track(
@@ -108,6 +111,11 @@ def _answer_stream(file: Path | None, constants: "Constants") -> None:
     hand = HandTracker(constants)
     # A full collection walks every object that JAX has imported, and would stall a frame.
     gc.freeze()
+    # Python is slow the first few times through any code, so a spare tracker goes first.
+    spare = HandTracker(constants)
+    places = {f"part {number}": [number / 7, 0.5, 0.25] for number in range(REHEARSED_TARGETS)}
+    for t in range(REHEARSALS):
+        dumps(spare.answer(loads(dumps({"t": t / 7, "at": [t / 7, 0, 0], "targets": places}))))
     answer_lines(lambda line: {"goals": hand.answer(line)}, source)
 
 
