@@ -83,6 +83,8 @@ def _readers(path: Path, choice: KitchenChoice) -> Iterable[Reader]:
         from mentalize.formats.trajectories import trajectory_readers
 
         return trajectory_readers(text, path, choice)
+    if re.match(r"\s*(\[|\{\s*\n)", text):
+        raise InputError("expected JSON Lines: one game a line, with no list round them", path)
     return _line_readers(text, path, choice)
 
 

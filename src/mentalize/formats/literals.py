@@ -10,9 +10,10 @@ PLAIN = (ast.Expression, ast.Constant, ast.Dict, ast.List, ast.Tuple, ast.UnaryO
 
 
 def parse_literal(text: str) -> Any:
+    source = text.rstrip().lstrip(" \t")
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(text.lstrip(" \t"), mode="eval")
+            tree = ast.parse(source, mode="eval")
     except SyntaxError as error:
         cut = "never closed" in error.msg or "unterminated" in error.msg
         cause = f"{error.msg}; is the file cut off?" if cut else error.msg
@@ -25,7 +26,7 @@ def parse_literal(text: str) -> Any:
         code = [n for n in ast.walk(tree) if isinstance(n, ast.expr) and not isinstance(n, PLAIN)]
     if not code:
         raise InputError("expected plain numbers, text, lists and dictionaries")
-    shown = (ast.get_source_segment(text.lstrip(" \t"), code[0]) or "")[:60]
+    shown = (ast.get_source_segment(source, code[0]) or "")[:60]
     raise InputError(
         f"{shown!r} is code, which is never run; write a plain number, text or list in its place",
         _line(text, code[0].lineno),

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from mentalize.kitchen.game import Game
 REQUIRED = ("state", "joint_action", "layout", "layout_name")
 PLAYERS = ("player_0_id", "player_1_id")
 OF_A_STEP = ("cur_gameloop", "reward", "score", "next_state", "time_left", "time_elapsed")
+WORKER = pl.col("workerid_num")
 OPTIONAL = ("trial_id", "workerid_num", *PLAYERS, *OF_A_STEP)
 
 
@@ -25,19 +27,21 @@ def trial_readers(path: Path, choice: KitchenChoice) -> Iterator[Callable[[], Ga
     table = read_table(path, REQUIRED, OPTIONAL, others=True)
     if "trial_id" not in table and "workerid_num" not in table:
         raise InputError("no column tells the games apart; add `trial_id`", path)
+    if "workerid_num" in table:  # pandas writes 3 as 3.0, and a spreadsheet writes it back as 3
+        table = replace(table, cells=table.cells.with_columns(WORKER.str.strip_suffix(".0")))
     keys = ["trial_id"] if "trial_id" in table else ["layout_name", "workerid_num"]
     for key in keys:
         table.refuse(key, table.cells[key].is_null(), "it names the game; is the file cut off?")
     ids = table.cells.select(keys).with_row_index("row")
     for *names, rows in ids.group_by(keys, maintain_order=True).agg("row").iter_rows():
-        own = Table(path, table.cells[rows], table.lines[rows], table.separator)
+        own = replace(table, cells=table.cells[rows], lines=table.lines[rows])
         yield partial(_read_trial, own, "/".join(names), choice)
 
 
 def _read_trial(table: Table, name: str, choice: KitchenChoice) -> Game:
     if "cur_gameloop" in table:  # a spreadsheet may have sorted the rows by something else
         order = np.argsort(table.numbers("cur_gameloop"), kind="stable")
-        table = Table(table.path, table.cells[order], table.lines[order], table.separator)
+        table = replace(table, cells=table.cells[order], lines=table.lines[order])
     states, actions = (table.texts(column).to_list() for column in ("state", "joint_action"))
     kept = {
         column.name: column[0]
