@@ -1,0 +1,130 @@
+"""People as the speaker imagines them, light enough to play out by the thousand.
+
+An imagined belief is a few weighted states, so a step costs the same in a model of any size.
+"""
+
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
+
+from mentalize.minds.beliefs.particles import RATIONALITIES, Guesses
+from mentalize.partners.listener import deviations, hear_remark, remark_of
+from mentalize.partners.setting import SILENT, Setting
+from mentalize.partners.walker import action_values, pick, policy
+from mentalize.pomdp.model import Index, successor
+
+IMAGINED_STATES = 16
+# She is followed for this many steps more than the shortest way to the end, up to a limit.
+SPARE_STEPS = 12
+LONGEST_ROLLOUT = 128
+# Guesses in which she is well informed all play out alike, so fewer of them are imagined.
+INFORMED_SHARE = 0.25
+GOLDEN_RATIO = (5**0.5 - 1) / 2
+# Each step's four draws advance by these amounts, which covers the unit interval evenly.
+LUCK_STRIDES = np.sqrt([2, 3, 7, 11]) % 1
+
+
+class Imagined(NamedTuple):
+    """`states[0]` is the true state, whatever weight she gives it."""
+
+    states: Int[Array, " imagined"]
+    belief: Float[Array, " imagined"]
+    rationality: Float[Array, ""]
+    luck: Float[Array, " 4"]
+
+
+class Plan(NamedTuple):
+    """A message now, and two more for when she deviates. `at_once` sends the second regardless."""
+
+    now: Int[Array, ""]
+    second: Int[Array, ""]
+    third: Int[Array, ""]
+    at_once: Bool[Array, ""]
+
+
+def imagine(
+    setting: Setting, guesses: Guesses, state: Index, count: int, key: PRNGKeyArray
+) -> tuple[Imagined, Float[Array, " person"]]:
+    """People drawn from the speaker's guesses, with their importance weights."""
+    luck = jax.random.uniform(key, (count, 6))
+    doubt = 1 - guesses.beliefs[state]
+    emphasis = INFORMED_SHARE + doubt
+    even = (jnp.arange(count) + luck[0, 0]) / count
+    chosen = jax.vmap(pick, (None, 0))(guesses.weights.sum(1) * emphasis, even)
+    rationality = jax.vmap(pick)(guesses.weights[chosen], luck[:, 1])
+    beliefs = guesses.beliefs[:, chosen].T
+    states, weights = jax.vmap(lambda belief: _sketch(setting, belief, state))(beliefs)
+    people = Imagined(states, weights, jnp.asarray(RATIONALITIES)[rationality], luck[:, 2:])
+    return people, 1 / emphasis[chosen]
+
+
+def _sketch(
+    setting: Setting, belief: Float[Array, " state"], state: Index
+) -> tuple[Int[Array, " imagined"], Float[Array, " imagined"]]:
+    """The true state, and those that she believes in most or would once she was told something."""
+    tables = setting.tables
+    agrees = (tables.values == tables.values[:, state, None]).astype(float)
+    belief = belief + 1e-30
+    appeal = belief * (1 + (1 / (agrees @ belief)) @ agrees)
+    if tables.branching == 1:
+        count = min(IMAGINED_STATES * (1 + (setting.likely_states > 16)), len(belief))
+        states = jax.lax.top_k(appeal.at[state].set(jnp.inf), count)[1]
+        return states, belief[states]
+    # Where moves are left to chance, a likely state needs many copies to go their own ways.
+    count = 2 * IMAGINED_STATES - 1
+    drawn = jax.vmap(pick, (None, 0))(appeal, (jnp.arange(count) + 0.5) / count)
+    states = jnp.append(state, drawn)
+    copies = (states == states[:, None]).sum(1)
+    return states, belief[states] / copies
+
+
+class Going(NamedTuple):
+    """A rollout under way."""
+
+    states: Int[Array, " imagined"]
+    belief: Float[Array, " imagined"]
+    plan: Plan
+    total: Float[Array, ""]
+    first_action: Int[Array, ""]
+
+
+def play_out(
+    setting: Setting, person: Imagined, plan: Plan, state: Index
+) -> tuple[Float[Array, ""], Int[Array, ""]]:
+    """The return, less the cost of all messages but the first, and her first action."""
+    tables = setting.tables
+    spacing = np.arange(len(person.states)) * GOLDEN_RATIO
+
+    def step(time: Int[Array, ""], going: Going) -> Going:
+        states, belief, plan = going.states, going.belief, going.plan
+        hearing, acting, moving, looking = (person.luck + time * LUCK_STRIDES) % 1
+        here = states[0]
+        remark = remark_of(setting, plan.now)
+        belief = belief * hear_remark(setting, remark, here, hearing, states) + 1e-30
+        values = action_values(setting.tree[states], belief) / belief.sum()
+        action = pick(policy(values, person.rationality), acting)
+        cost = jnp.where((time > 0) & ~tables.terminal[here], remark.cost, 0)
+        total = going.total + tables.discount**time * (tables.reward[action, here] - cost)
+
+        states = successor(tables, states, action, (moving + spacing) % 1)
+        observation = pick(tables.sensing[action, states[0]], looking)
+        looks = tables.sensing[action, states, observation] * ~tables.terminal[states]
+        due = plan.at_once | deviations(setting, here)[action]
+        plan = Plan(
+            now=jnp.where(due, plan.second, SILENT),
+            second=jnp.where(due, plan.third, plan.second),
+            third=jnp.where(due, SILENT, plan.third),
+            at_once=jnp.array(False),
+        )
+        first_action = jnp.where(time == 0, action, going.first_action)
+        return Going(states, belief / belief.sum() * looks, plan, total, first_action)
+
+    shortest = jnp.nan_to_num(setting.steps_to_end[state], posinf=0)
+    steps = jnp.minimum(shortest + SPARE_STEPS, LONGEST_ROLLOUT).astype(int)
+    start = Going(person.states, person.belief, plan, jnp.array(0.0), jnp.array(0))
+    end = jax.lax.fori_loop(0, steps, step, start)
+    leaf = setting.mdp[:, end.states[0]].max()
+    return end.total + tables.discount**steps * leaf, end.first_action

@@ -1,0 +1,38 @@
+"""The paper's alternatives, which speak by a fixed rule and never weigh the cost."""
+
+import equinox as eqx
+import jax.numpy as jnp
+from jaxtyping import Array, Bool, Float, PRNGKeyArray
+
+from mentalize.assistants.speakers.speaker import Knowledge
+from mentalize.partners.setting import SILENT, Setting
+from mentalize.pomdp.aspects import slots
+
+# A rule fires when its reason is more likely than not.
+THRESHOLD = 0.5
+
+
+class Rule(eqx.Module):
+    """A message's value is the chance of the reason for it, and that of silence the threshold.
+
+    `corrects` tells the aspect whose true value she is thought to doubt most. The others follow
+    a deviation; `shares_all` does so only once, since after that she knows it all.
+    """
+
+    # Arrays, so that all the rules share their compiled code.
+    corrects: Bool[Array, ""] = eqx.field(default=False, converter=jnp.asarray)
+    shares_all: Bool[Array, ""] = eqx.field(default=False, converter=jnp.asarray)
+    warns: Bool[Array, ""] = eqx.field(default=False, converter=jnp.asarray)
+    advises: Bool[Array, ""] = eqx.field(default=False, converter=jnp.asarray)
+    threshold: Float[Array, ""] = eqx.field(default=THRESHOLD, converter=jnp.asarray)
+
+    def __call__(
+        self, setting: Setting, knowledge: Knowledge, key: PRNGKeyArray
+    ) -> Float[Array, " message"]:
+        doubt = 1 - knowledge.belief[slots(setting.tables, knowledge.sight.state)]
+        corrections = jnp.where(self.corrects & ~setting.known, doubt, -jnp.inf)
+        shares = self.shares_all & ~knowledge.said_before[setting.everything]
+        reacts = jnp.array([shares, self.warns, self.advises])
+        values = jnp.full(len(setting.costs), -jnp.inf).at[SILENT].set(self.threshold)
+        values = values.at[1 : 1 + len(doubt)].set(corrections)
+        return values.at[setting.everything :].set(jnp.where(reacts, knowledge.deviated, -jnp.inf))

@@ -1,0 +1,69 @@
+"""A speaker: a model of her belief, and a way to put a value on each message."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import equinox as eqx
+import jax.numpy as jnp
+from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
+
+from mentalize.assistants.messages import best_message
+from mentalize.minds.beliefs.sight import BeliefMind, Sight, done
+from mentalize.partners.listener import deviations
+from mentalize.partners.setting import SILENT, Setting
+
+
+class Knowledge(NamedTuple):
+    """What a speaker goes on: its mind's memory, and what has just happened."""
+
+    memory: Any
+    sight: Sight
+    belief: Float[Array, " value"]
+    # The chance that her last action was not among the best in the true state.
+    deviated: Float[Array, ""]
+    said_before: Bool[Array, " message"]
+
+
+class Decision(NamedTuple):
+    """A message with what lies behind it. A message that was not an option has the value -inf."""
+
+    message: Int[Array, ""]
+    values: Float[Array, " message"]
+    knowledge: Knowledge
+
+
+Judge = Callable[[Setting, Knowledge, PRNGKeyArray], Float[Array, " first_messages"]]
+
+
+class Speaker(eqx.Module):
+    """`judge` returns a value for each message in order, silence first, and may stop early."""
+
+    mind: BeliefMind
+    judge: Judge
+
+    def start(self, setting: Setting, sight: Sight, key: PRNGKeyArray) -> Knowledge:
+        """What it knows after her first look."""
+        memory = self.mind.init(setting, sight, key)
+        belief = self.mind.belief(setting, memory)
+        return Knowledge(memory, sight, belief, jnp.zeros(()), jnp.zeros(len(setting.costs), bool))
+
+    def follow(
+        self, setting: Setting, last: Decision, sight: Sight, key: PRNGKeyArray
+    ) -> Knowledge:
+        """What it knows after she has heard the last message, acted and looked."""
+        memory, before, _, _, said_before = last.knowledge
+        memory = self.mind.update(setting, memory, before, last.message, sight, key)
+        return Knowledge(
+            memory=memory,
+            sight=sight,
+            belief=self.mind.belief(setting, memory),
+            deviated=done(setting, before, sight) @ deviations(setting, before.state),
+            said_before=said_before.at[last.message].set(True),
+        )
+
+    def decide(self, setting: Setting, knowledge: Knowledge, key: PRNGKeyArray) -> Decision:
+        """What to tell her before her next action. Once the episode is over, nothing."""
+        judged = self.judge(setting, knowledge, key)
+        values = jnp.full(len(setting.costs), -jnp.inf).at[: len(judged)].set(judged)
+        over = setting.tables.terminal[knowledge.sight.state]
+        return Decision(jnp.where(over, SILENT, best_message(values)), values, knowledge)

@@ -1,0 +1,219 @@
+"""Simulated episodes: a person acts in a scenario, and a speaker may tell her things."""
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import equinox as eqx
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
+
+from mentalize.assistants.speakers import Speaker
+from mentalize.assistants.speakers.speaker import Knowledge
+from mentalize.assistants.speakers.wording import Wording
+from mentalize.minds.beliefs.particles import Clairvoyant
+from mentalize.minds.beliefs.sight import Sight
+from mentalize.partners.listener import advised_action, hear
+from mentalize.partners.priors import USUAL_SHARES, candidates, draw_prior
+from mentalize.partners.setting import Setting, make_setting
+from mentalize.partners.walker import Tree, action_values, pick, plan_tree, policy
+from mentalize.pomdp.aspects import aspect_totals, holds, joint, marginals, normalised, owners
+from mentalize.pomdp.model import observe, successor, update
+from mentalize.pomdp.scenario import Scenario, position
+
+# Episodes run on all cores, this many at a time, so that memory does not grow with their number.
+BATCH = 64
+
+
+class Person(NamedTuple):
+    """The simulated person, of whom the speaker knows nothing. `script` is -1 once she is free."""
+
+    start: Float[Array, " state"]
+    believes: Float[Array, " value"]
+    # The aspects that she knows for sure. Those neither here nor in `believes` are drawn.
+    knows: Bool[Array, " aspect"]
+    shares: Float[Array, " 3"]
+    tree: Tree
+    rationality: Float[Array, ""]
+    script: Int[Array, " step"]
+
+
+class Step(NamedTuple):
+    """One step, or all of an episode's. Beliefs are those before the message."""
+
+    state: Int[np.ndarray | Array, "*step"]
+    her_belief: Float[np.ndarray | Array, "*step value"]
+    inferred: Float[np.ndarray | Array, "*step value"]
+    values: Float[np.ndarray | Array, "*step message"]
+    message: Int[np.ndarray | Array, "*step"]
+    action: Int[np.ndarray | Array, "*step"]
+    reward: Float[np.ndarray | Array, "*step"]
+
+
+@dataclass(frozen=True)
+class Episode:
+    """`total` is the discounted sum of the rewards, net of message costs."""
+
+    total: float
+    steps: Step
+    last_state: int
+    finished: bool
+    messages: list[dict[str, object]]
+
+    def summary(self) -> dict[str, object]:
+        return {
+            "return": round(self.total, 4),
+            "steps": len(self.steps.state),
+            "messages": self.messages,
+            "finished": self.finished,
+        }
+
+
+def simulate(
+    scenario: Scenario,
+    speaker: Speaker,
+    episodes: int = 1,
+    seed: int = 0,
+    shares: tuple[float, float, float] = USUAL_SHARES,
+) -> Iterator[Episode]:
+    """The same seed gives every speaker the same people, starts and luck.
+
+    `shares` is how often an aspect that the scenario leaves open is known, unsure and wrong.
+    """
+    setting = make_setting(scenario)
+    person = _person(scenario, setting, shares)
+    if isinstance(speaker.mind, Clairvoyant):
+        setting = eqx.tree_at(lambda s: s.assumed_rationality, setting, person.rationality)
+    wording = Wording(scenario.model, setting)
+    discounts = float(setting.tables.discount) ** np.arange(scenario.max_steps)
+    terminal = np.asarray(setting.tables.terminal)
+    arrays, rest = eqx.partition(speaker, eqx.is_array)
+
+    def run(number: int) -> Episode:
+        count, last, steps = jax.device_get(_episode(setting, person, arrays, rest, seed, number))
+        steps = Step(*(column[:count].copy() for column in steps))
+        messages = [
+            {"step": int(time), **part}
+            for time in np.flatnonzero(steps.message)
+            for part in wording.parts(int(steps.message[time]), int(steps.state[time]))
+        ]
+        total = float(discounts[:count] @ steps.reward)
+        return Episode(total, steps, int(last), bool(terminal[last]), messages)
+
+    if episodes:
+        yield run(0)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for first in range(1, episodes, BATCH):
+            yield from pool.map(run, range(first, min(first + BATCH, episodes)))
+
+
+def _person(scenario: Scenario, setting: Setting, shares: tuple[float, float, float]) -> Person:
+    model, options = scenario.model, scenario.options
+    script = np.full(scenario.max_steps, -1)
+    for time, action in enumerate(options.script[: scenario.max_steps]):
+        script[time] = position("action", action, model.actions)
+    person = Person(
+        start=scenario.start,
+        believes=scenario.believes,
+        knows=np.array([a in options.truth or a in options.known for a in model.aspects]),
+        shares=np.array(shares),
+        tree=plan_tree(model.tables, setting.mdp, options.depth),
+        rationality=np.float32(options.rationality),
+        script=script,
+    )
+    return jax.device_put(person)
+
+
+def perceive(
+    chances: Float[Array, " observation"], luck: Float[Array, ""], scripted: Bool[Array, ""]
+) -> Int[Array, ""]:
+    """While she follows the script, her senses do not err."""
+    return jnp.where(scripted, chances.argmax(), pick(chances, luck))
+
+
+def _first_belief(
+    setting: Setting, person: Person, state: Int[Array, ""], key: PRNGKeyArray
+) -> Float[Array, " state"]:
+    tables = setting.tables
+    kind_key, draw_key = jax.random.split(key)
+    luck = jax.random.uniform(kind_key, (len(tables.sizes),))
+    drawn = draw_prior(setting, state, candidates(setting, state), person.shares, luck, draw_key)
+    unstated = jnp.where(person.knows[owners(tables)], holds(tables, state), drawn)
+    stated = aspect_totals(tables, person.believes) > 0
+    return joint(tables, normalised(tables, jnp.where(stated, person.believes, unstated)))
+
+
+class Going(NamedTuple):
+    """An episode under way."""
+
+    time: Int[Array, ""]
+    belief: Float[Array, " state"]
+    knowledge: Knowledge
+    steps: Step
+
+
+@jax.jit(static_argnums=3)
+def _episode(
+    setting: Setting, person: Person, arrays: Speaker, rest: Speaker, seed: int, number: int
+) -> tuple[Int[Array, ""], Int[Array, ""], Step]:
+    """How many steps she took, her last state, and the steps, padded to the most allowed."""
+    speaker: Speaker = eqx.combine(arrays, rest)
+    tables = setting.tables
+    actions, _, observations = tables.sensing.shape
+    most = len(person.script)
+    key = jax.random.fold_in(jax.random.key(seed), number)
+    luck_key, prior_key, start_key, speaker_key = jax.random.split(key, 4)
+    luck = jax.random.uniform(luck_key, (most + 1, 3 + len(tables.sizes)))
+    keys = jax.random.split(speaker_key, (most, 2))
+
+    def sight_of(state: Array, action: Array, observation: Array, belief: Array) -> Sight:
+        given = belief if isinstance(speaker.mind, Clairvoyant) else None
+        sees = jnp.arange(observations) == observation
+        return Sight(state, jax.nn.one_hot(action, actions), sees, given)
+
+    def step(going: Going) -> Going:
+        time, belief, knowledge, steps = going
+        state, last_action = knowledge.sight.state, knowledge.sight.did.argmax()
+        (acting, moving, looking), hearing = luck[time, :3], luck[time, 3:]
+        decision = speaker.decide(setting, knowledge, keys[time, 0])
+        message = decision.message
+
+        told = observe(belief, hear(setting, message, state, last_action, hearing))
+        action = pick(policy(action_values(person.tree, told), person.rationality), acting)
+        scripted = person.script[time] >= 0
+        action = jnp.where(scripted, person.script[time], action)
+        action = jnp.where(message == setting.advice, advised_action(setting, state), action)
+        there = successor(tables, state, action, moving)
+        observation = perceive(tables.sensing[action, there], looking, scripted)
+        after = update(tables, told, action, observation)
+
+        reward = tables.reward[action, state] - setting.costs[message]
+        hers = marginals(tables, belief)
+        this = Step(state, hers, knowledge.belief, decision.values, message, action, reward)
+        steps = jax.tree.map(lambda column, entry: column.at[time].set(entry), steps, this)
+        sight = sight_of(there, action, observation, after)
+        return Going(
+            time + 1, after, speaker.follow(setting, decision, sight, keys[time, 1]), steps
+        )
+
+    state = pick(person.start, luck[most, 0])
+    observation = perceive(setting.first_look[state], luck[most, 1], person.script[0] >= 0)
+    looks = setting.first_look[:, observation] * ~tables.terminal
+    belief = observe(_first_belief(setting, person, state, prior_key), looks)
+    knowledge = speaker.start(
+        setting, sight_of(state, jnp.array(0), observation, belief), start_key
+    )
+    shapes = Step(
+        state, knowledge.belief, knowledge.belief, setting.costs, state, state, luck[0, 0]
+    )
+    blank = jax.tree.map(lambda entry: jnp.zeros((most, *entry.shape), entry.dtype), shapes)
+    end = jax.lax.while_loop(
+        lambda going: (going.time < most) & ~tables.terminal[going.knowledge.sight.state],
+        step,
+        Going(jnp.array(0), belief, knowledge, blank),
+    )
+    return end.time, end.knowledge.sight.state, end.steps

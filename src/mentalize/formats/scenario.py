@@ -1,0 +1,174 @@
+"""Scenario files: TOML around a maze, a `.pomdp` model, or an assembly task."""
+
+import re
+from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+
+from mentalize.errors import InputError, located, unknown
+from mentalize.files import read_text
+from mentalize.formats.assembly import TaskFile
+from mentalize.formats.records import parse_toml, validate
+from mentalize.pomdp.aspects import by_name, marginals
+from mentalize.pomdp.build import with_aspects
+from mentalize.pomdp.maze import SENSOR_ACCURACY, Hazard, maze_model, parse_maze
+from mentalize.pomdp.model import Model
+from mentalize.pomdp.scenario import Chance, Cost, Options, Scenario, make_scenario, position
+
+FORMAT = 1
+MAX_MEGABYTES = 4
+BUILT_IN = ("what", "when_not", "slip", "danger", "false_goal", "maze", "assembly")
+
+
+class HazardEntry(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    at: tuple[int, int]
+    cost: Cost = 20.0
+
+
+class MazeFile(Options):
+    map: str
+    hazards: list[HazardEntry] = Field([], max_length=20)
+    sensor_accuracy: Chance = SENSOR_ACCURACY
+
+    def scenario(self, options: dict[str, Any], first_line: int) -> Scenario:
+        maze = parse_maze(self.map, first_line)
+        for number, hazard in enumerate(self.hazards):
+            if hazard.at not in maze.cells:
+                cause = f"{list(hazard.at)} is a wall or off the map; [0, 0] is the bottom left"
+                raise InputError(cause, f"key 'hazards.{number}.at'")
+        hazards = {f"hazard_{n}": Hazard(h.at, h.cost) for n, h in enumerate(self.hazards, 1)}
+        maze = replace(maze, hazards=hazards)
+        with located("key 'map'"):
+            model = maze_model(maze, self.sensor_accuracy)
+        scenario = make_scenario(model, maze, **options)
+        goals, starts = np.asarray(model.tables.values)[1], np.asarray(model.tables.start) > 0
+        reachable = goals[starts & np.isfinite(scenario.steps_to_end)]
+        for index, name in enumerate(maze.goals):
+            if index not in reachable:
+                line = first_line + self.map.count("\n", 0, self.map.index(name))
+                raise InputError(f"goal {name} is unreachable: walls shut it in", f"line {line}")
+        return scenario
+
+
+class ModelFile(Options):
+    model: str
+    aspects: dict[str, list[str | int] | dict[str, list[str | int]]] = {}
+
+    def scenario(self, options: dict[str, Any], folder: Path) -> Scenario:
+        from mentalize.formats.cassandra import read_pomdp
+
+        model = read_pomdp(folder / self.model)
+        if self.aspects:
+            model = self._named(model)
+        # Unless the file says otherwise, she starts from the model's own start belief.
+        start = by_name(model, marginals(model.tables, model.tables.start))
+        possible = {
+            a: {name: p for name, p in chances.items() if p} for a, chances in start.items()
+        }
+        believes = {a: chances for a, chances in possible.items() if a not in self.known}
+        expects = {a: list(chances) for a, chances in believes.items()}
+        priors = {"believes": believes | self.believes, "expects": expects | self.expects}
+        return make_scenario(model, **options | priors)
+
+    def _named(self, model: Model) -> Model:
+        """Lists of values combine in order. A table gives the states that have each value."""
+        names = {aspect: [str(v) for v in values] for aspect, values in self.aspects.items()}
+        tables = {a: groups for a, groups in self.aspects.items() if isinstance(groups, dict)}
+        rows = []
+        for aspect, groups in tables.items():
+            with located(f"key 'aspects.{aspect}'"):
+                rows.append(_values_of_states(groups, model.aspects["state"]))
+        with located("key 'aspects'"):
+            if 0 < len(tables) < len(names):
+                raise InputError("give every aspect as a list of values, or every one as a table")
+            return with_aspects(model, names, rows or None)
+
+
+def _values_of_states(groups: dict[str, list[str | int]], states: tuple[str, ...]) -> list[int]:
+    values = [-1] * len(states)
+    numbers = {name: number for number, name in enumerate(states)}
+    for value, members in enumerate(groups.values()):
+        for member in members:
+            state = (
+                numbers[str(member)]
+                if str(member) in numbers
+                else position("state", member, states)
+            )
+            if values[state] >= 0:
+                raise InputError(f"state {states[state]!r} is listed twice")
+            values[state] = value
+    if -1 in values:
+        raise InputError(f"state {states[values.index(-1)]!r} is under none of the values")
+    return values
+
+
+def load_scenario(source: str | Path) -> Scenario:
+    """A built-in scenario by name, a scenario file, or a bare `.pomdp` file."""
+    if isinstance(source, str) and source in BUILT_IN:
+        return parse_scenario(
+            (files("mentalize.pomdp") / "scenarios" / f"{source}.toml").read_text()
+        )
+    path = Path(source)
+    if not path.suffix and len(path.parts) == 1 and not path.exists():
+        raise unknown("scenario", source, BUILT_IN)
+    if path.suffix.lower() == ".pomdp":
+        return ModelFile(model=path.name).scenario({}, path.parent)
+    text = read_text(path, MAX_MEGABYTES)
+    with located(path):
+        return parse_scenario(text, path.parent)
+
+
+def parse_scenario(text: str, folder: Path | None = None) -> Scenario:
+    """A scenario from TOML. It may name a model file only if `folder` says where to look."""
+    data = parse_toml(text)
+    try:
+        version = data.pop("format", FORMAT)
+        if version != FORMAT:
+            cause = f"this release reads format {FORMAT}, not {version!r}; update mentalize"
+            raise InputError(cause, "key 'format'")
+        if "parts" in data or "steps" in data:
+            task = validate(TaskFile, data)
+            return task.scenario(_options(task))
+        if "model" in data and folder is not None:
+            named = validate(ModelFile, data)
+            return named.scenario(_options(named), folder)
+        maze = validate(MazeFile, data)
+        # TOML drops a line break straight after the opening quotes.
+        opening = re.search(r"""^[ \t]*map\s*=\s*['"]+\n?""", text, re.MULTILINE)
+        return maze.scenario(
+            _options(maze), text.count("\n", 0, opening.end() if opening else 0) + 1
+        )
+    except InputError as error:
+        raise _with_line(error, text) from None
+
+
+def _options(record: Options) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in Options.model_fields}
+
+
+def _with_line(error: InputError, text: str) -> InputError:
+    """The same error with the line of the key that it names, which TOML readers do not keep."""
+    key = re.match(r"(?:unknown )?key '(.*?)'", error.place[0] if error.place else error.cause)
+    if not key:
+        return error
+    uncommented = re.sub(r"(?m)(^|\s)#.*$", r"\1", text)
+    found, name = None, ""
+    for part in key[1].split("."):
+        after = found.start() if found else 0
+        if part.isdigit() and name:
+            entries = list(re.finditer(rf"\[\[\s*{re.escape(name)}\s*\]\]", uncommented))
+            found = entries[int(part)] if int(part) < len(entries) else found
+        else:
+            pattern = re.compile(rf"""(?<![\w-]){re.escape(part)}["']?[ \t]*[=.\]]""")
+            found = pattern.search(uncommented, after) or found
+        name = part
+    if not found:
+        return error
+    line = uncommented.count("\n", 0, found.start()) + 1
+    return InputError(error.cause, f"line {line}", *error.place)
