@@ -6,7 +6,19 @@ import sys
 import typer
 from platformdirs import user_cache_path
 
-from mentalize.cli import compare, demo, infer, replay, reproduce, run, solve, track, train
+from mentalize.cli import (
+    compare,
+    demo,
+    evaluate,
+    fit,
+    infer,
+    replay,
+    reproduce,
+    run,
+    solve,
+    track,
+    train,
+)
 from mentalize.errors import InputError
 
 app = typer.Typer(
@@ -20,6 +32,8 @@ app = typer.Typer(
 app.command()(demo.demo)
 app.command()(replay.replay)
 app.command()(infer.infer)
+app.command()(fit.fit)
+app.command()(evaluate.evaluate)
 app.command()(run.run)
 app.command()(compare.compare)
 app.command()(train.train)

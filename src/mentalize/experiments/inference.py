@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import equinox as eqx
@@ -15,7 +16,7 @@ from mentalize.kitchen.chunks import scan_in_chunks
 from mentalize.kitchen.game import Game, Replay, replay
 from mentalize.kitchen.goals import Goals, name_goals
 from mentalize.kitchen.hindsight import Tally, hindsight_labels, score_beliefs
-from mentalize.kitchen.state import State
+from mentalize.kitchen.state import State, View
 from mentalize.kitchen.things import GOAL_NAMES
 from mentalize.kitchen.world import Kitchen, build
 from mentalize.minds.goals.catalog import load_mind
@@ -66,8 +67,11 @@ def beliefs_over(
         raise InputError(f"there is no cook {seat}; its cooks are 0 to {kitchen.cooks - 1}")
     played = played or replay(game)
     fixed = mind, kitchen, np.asarray(seat, np.int32)
-    later = jax.tree.map(lambda values: values[1:], played.states)
-    _, beliefs = scan_in_chunks(_read_then_update, fixed, _init(*fixed, played.state(0)), later)
+    if isinstance(mind, eqx.Module):
+        later = jax.tree.map(lambda values: values[1:], played.states)
+        _, beliefs = scan_in_chunks(_read_then_update, fixed, _init(*fixed, played.state(0)), later)
+    else:
+        beliefs = _step_by_step(*fixed, played)
     is_sound = (np.abs(beliefs.p.sum(axis=-1) - 1) < 1e-3) & (beliefs.p >= 0).all(axis=-1)
     if not is_sound.all():
         step, cook = np.argwhere(~is_sound)[0]
@@ -86,6 +90,27 @@ def recorded_beliefs(game: Game, played: Replay) -> Goals:
         for code, name in enumerate(GOAL_NAMES):
             beliefs.name[(game.goal_names == name)[..., None] & (beliefs.p > 0)] = code
     return beliefs
+
+
+def _step_by_step(mind: Mind, kitchen: Kitchen, seat: np.ndarray, played: Replay) -> Goals:
+    """A mind in plain Python is called once a step with NumPy views, and may keep any state."""
+    _, views = scan_in_chunks(_view, (kitchen, seat), None, played.states)
+    rows, belief = [], None
+    for step in range(len(played.used) + 1):
+        view = jax.tree.map(itemgetter(step), views)
+        belief = mind.update(belief, view) if step else mind.init(view)
+        goals = mind.goals(belief)
+        if not isinstance(goals, Goals) or np.shape(goals.p) != (kitchen.cooks, kitchen.stations):
+            raise InputError(
+                "a mind's `goals` must return name_goals(kitchen, state, p), with p of the shape "
+                f"(cooks, stations), here ({kitchen.cooks}, {kitchen.stations})"
+            )
+        rows.append(Goals(*map(np.array, goals)))
+    return Goals(*(np.stack(column)[:-1] for column in zip(*rows, strict=True)))
+
+
+def _view(fixed: tuple[Kitchen, jax.Array], _: None, state: State) -> tuple[None, View]:
+    return None, fixed[0].view(state, fixed[1])
 
 
 @eqx.filter_jit

@@ -13,15 +13,14 @@ from jaxtyping import Array, Bool, Float, Int, UInt8
 from mentalize.kitchen.goals import would_act
 from mentalize.kitchen.rules import faced, look
 from mentalize.kitchen.state import State
-from mentalize.kitchen.things import ITEMS, Action, Form, Tile
+from mentalize.kitchen.things import Action, Form, Tile
 from mentalize.kitchen.world import Kitchen
-from mentalize.partners.noisy_walker import Route, arrivals, routes, taken
+from mentalize.partners.noisy_walker import FORMS, Route, arrivals, routes, taken
 
 ERRANDS = 64  # remembered for each cook
 NOWHERE = -1
 MOVE_MEMORIES = np.array([0.0, 0.5, 0.9], np.float32)  # what is left of a move after the next
 PACE_MEMORIES = np.array([0.0, 0.5, 0.85, 0.99], np.float32)  # and of a step
-FORMS = np.array([item.form for item in ITEMS], np.int32)
 
 
 class Errands(NamedTuple):

@@ -1,6 +1,7 @@
 """A game with the goals to learn from it: the recorded ones, or else labels in hindsight."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import jax
@@ -25,14 +26,15 @@ class Answers(NamedTuple):
 
 
 class Lesson(NamedTuple):
-    kitchen: Kitchen  # bare
+    kitchen: Kitchen  # bare, and with everything in view
     states: State  # before each step
     answers: Answers
-    is_recorded: bool
+    game: Game
 
 
 def lesson_from(game: Game) -> Lesson:
     kitchen, played = game.kitchen.bare(), replay(game)
+    kitchen = replace(kitchen, sight=None, reads_ticket=np.ones(kitchen.cooks, bool))
     states = jax.tree.map(lambda values: values[:-1], played.states)
     if game.goals is not None:
         stations, waits = game.goals, game.goals == WAIT
@@ -44,4 +46,4 @@ def lesson_from(game: Game) -> Lesson:
         ahead = np.asarray(kitchen.paths.ahead)[states.floor, states.facing]
         waits = (pause >= LONG_PAUSE) & (ahead != stations)
     answers = Answers(stations.astype(np.int32), waits, game.actions.astype(np.int32))
-    return Lesson(kitchen, states, answers, game.goals is not None)
+    return Lesson(kitchen, states, answers, game)

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
+from jax.typing import ArrayLike
 from jaxtyping import Array, Bool, Float, Int
 
 from mentalize.kitchen.goals import distances, would_act
@@ -11,9 +13,11 @@ from mentalize.kitchen.paths import FAR
 from mentalize.kitchen.routes import nearest_other
 from mentalize.kitchen.rules import faced, interactions, look
 from mentalize.kitchen.state import State
-from mentalize.kitchen.things import Action
+from mentalize.kitchen.things import ITEMS, Action, Form
 from mentalize.kitchen.world import Kitchen
 
+FORMS = np.array([item.form for item in ITEMS], np.int32)
+RESTLESSNESS = 0.1  # the chance that a cook whose goal is `wait` does something
 LONGEST_DETOUR = 6  # rather than walk further round somebody, she waits for them to move
 
 
@@ -31,7 +35,7 @@ class Route(NamedTuple):
     def reachable(self) -> Bool[Array, "cook station"]:
         return self.distance < FAR
 
-    def cost(self, courtesy: Array | float) -> Float[Array, "cook action station"]:
+    def cost(self, courtesy: ArrayLike) -> Float[Array, "cook action station"]:
         """With `courtesy` 0 she counts on others to make way, and with 1 she walks round."""
         return self.steps + courtesy * self.detour
 
@@ -56,10 +60,20 @@ def routes(kitchen: Kitchen, state: State) -> Route:
 
 
 def action_chances(
-    cost: Float[Array, "cook action station"], rationality: Array | float
+    cost: Float[Array, "cook action station"], rationality: ArrayLike
 ) -> Float[Array, "cook action station"]:
     """Boltzmann's choice among the actions, for each station that she might be going to."""
     return jax.nn.softmax(-rationality * cost, axis=1)
+
+
+def resting(actions: Int[Array, " cook"]) -> Float[Array, " cook"]:
+    """The chance of each cook's action, if her goal is `wait`."""
+    return jnp.where(actions == Action.WAIT, 1 - RESTLESSNESS, RESTLESSNESS / (len(Action) - 1))
+
+
+def hands(state: State) -> Float[Array, "cook form"]:
+    """What sort of thing each cook holds, one-hot. Habits are kept apart by it."""
+    return jax.nn.one_hot(look(jnp.asarray(FORMS), state.held), len(Form))
 
 
 def taken(

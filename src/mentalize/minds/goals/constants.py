@@ -8,14 +8,14 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
-from jaxtyping import Array, Float
+from jaxtyping import Array, Bool, Float
 
 from mentalize.kitchen.goals import WAIT
 from mentalize.kitchen.hindsight import FLOOR
 from mentalize.kitchen.state import State
 from mentalize.kitchen.world import Kitchen
 from mentalize.minds.goals.mind import Mind
-from mentalize.partners.lessons import Advance, Lesson
+from mentalize.partners.lessons import Advance, Answers, Lesson
 
 UPDATES = 400  # of one game each
 LEARNING_RATE = 0.08
@@ -35,7 +35,7 @@ def fit_constants(
 ) -> Constants:
     """The `constants` with which `make(kitchen, constants)` has the least log loss."""
     updates = max(round(UPDATES * effort), 1)
-    lengths = np.array([min(len(lesson.answers.station), LONGEST) for lesson in lessons])
+    length = min(max(lesson.game.steps for lesson in lessons), LONGEST)
     adam = optax.adam(optax.cosine_decay_schedule(LEARNING_RATE, updates))
 
     @jax.jit
@@ -47,34 +47,42 @@ def fit_constants(
     moments = adam.init(fitted)
     random = np.random.default_rng(seed)
     for number in np.resize(random.permutation(len(lessons)), updates):
-        lesson = _resized(lessons[number], lengths.max())
-        fitted, moments = descend(fitted, moments, _gradient(make, fitted, lesson, lengths[number]))
+        lesson = lessons[number]
+        is_recorded = lesson.game.goals is not None
+        gradient = _gradient(make, fitted, lesson.kitchen, is_recorded, *_resized(lesson, length))
+        fitted, moments = descend(fitted, moments, gradient)
         jax.block_until_ready(fitted)
         advance(1 / updates)
     return fitted
 
 
-def _resized(lesson: Lesson, length: int) -> Lesson:
-    """One length for all games, so that they share compiled code."""
-    steps = np.minimum(np.arange(length), len(lesson.answers.station) - 1)
+def _resized(lesson: Lesson, length: int) -> tuple[State, Answers, np.ndarray]:
+    """One length for all games, so that they share compiled code, and which steps are real."""
+    steps = np.minimum(np.arange(length), lesson.game.steps - 1)
     states, answers = jax.tree.map(lambda rows: rows[steps], (lesson.states, lesson.answers))
-    return lesson._replace(states=states, answers=answers)
+    return states, answers, np.arange(length) < lesson.game.steps
 
 
 @partial(jax.jit, static_argnums=0)
 @partial(jax.grad, argnums=1)
-def _gradient(make: Make, constants: Any, lesson: Lesson, length: Array) -> Float[Array, ""]:
-    kitchen, answers = lesson.kitchen, lesson.answers
+def _gradient(
+    make: Make,
+    constants: Any,
+    kitchen: Kitchen,
+    is_recorded: bool,
+    states: State,
+    answers: Answers,
+    is_real: Bool[Array, " step"],
+) -> Float[Array, ""]:
+    """Labels in hindsight say nothing about `wait`, so there it is left out, as in scoring."""
     mind = make(kitchen, constants)
 
     def step(belief: Any, state: State) -> tuple[Any, Array]:
         return mind.update(belief, kitchen.view(state, 0)), mind.goals(belief).p
 
-    first = mind.init(kitchen.view(jax.tree.map(lambda rows: rows[0], lesson.states), 0))
-    _, p = jax.lax.scan(step, first, jax.tree.map(lambda x: jnp.roll(x, -1, 0), lesson.states))
+    first = mind.init(kitchen.view(jax.tree.map(lambda rows: rows[0], states), 0))
+    _, p = jax.lax.scan(step, first, jax.tree.map(lambda rows: jnp.roll(rows, -1, 0), states))
     chance = jnp.take_along_axis(p, answers.station[..., None], axis=-1)[..., 0]
-    chance /= jnp.where(lesson.is_recorded, 1, p[..., :WAIT].sum(axis=-1) + 1e-9)
-    counts = (lesson.is_recorded | (answers.station != WAIT)) & (jnp.arange(len(p)) < length)[
-        :, None
-    ]
+    chance /= jnp.where(is_recorded, 1, p[..., :WAIT].sum(axis=-1) + 1e-9)
+    counts = (is_recorded | (answers.station != WAIT)) & is_real[:, None]
     return -jnp.mean(jnp.log(chance + FLOOR) * counts)

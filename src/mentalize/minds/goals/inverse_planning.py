@@ -5,23 +5,28 @@ from typing import NamedTuple
 import equinox as eqx
 import jax
 import jax.numpy as jnp
-import numpy as np
 from jax.typing import ArrayLike
 from jaxtyping import Array, Bool, Float
 
 from mentalize.kitchen.goals import WAIT, Goals, name_goals, would_act
 from mentalize.kitchen.jobs import NO_JOB, job_costs, tier
 from mentalize.kitchen.state import State, View
-from mentalize.kitchen.things import ITEMS, Action, Form, Tile
+from mentalize.kitchen.things import Action, Form, Tile
 from mentalize.kitchen.world import Kitchen
-from mentalize.partners.noisy_walker import Route, action_chances, arrivals, routes, taken
+from mentalize.partners.noisy_walker import (
+    Route,
+    action_chances,
+    arrivals,
+    hands,
+    resting,
+    routes,
+    taken,
+)
 
-RESTLESSNESS = 0.1  # the chance that a cook whose goal is `wait` does something
 WAIT_APPEAL = 0.0  # in nats, beside those of the stations
 IDLE_APPEAL = 4.0  # that of `wait` when there is no job for her
 MOST_PAUSES = 0.7  # however long she has dawdled, a move still speaks against `wait`
 SLIP = 0.01  # every action keeps some chance under every goal
-HANDS = np.array([[item.form == form for form in Form] for item in ITEMS], np.float32)
 
 
 class Constants(NamedTuple):
@@ -75,7 +80,7 @@ class InversePlanning(eqx.Module):
         done = arrived.any(axis=1, keepdims=True)
         rate = jax.nn.sigmoid(self.constants.forgetting)
         change = arrived[:, None] - rate * done[:, None] * belief.visits
-        visits = belief.visits + _hands(belief.state)[..., None] * change
+        visits = belief.visits + hands(belief.state)[..., None] * change
         paused = jnp.stack([actions == Action.WAIT, actions != Action.WAIT], axis=1)
         pauses = belief.pauses + paused * belief.has_job[:, None]
 
@@ -114,8 +119,7 @@ class InversePlanning(eqx.Module):
         pause = belief.pauses[:, :1] / belief.pauses.sum(axis=1, keepdims=True)
         pause = jnp.minimum(pause, MOST_PAUSES)
         chances = (1 - pause) * ((1 - SLIP) * walking + SLIP / len(Action)) + pause * waits[:, None]
-        resting = jnp.where(waits, 1 - RESTLESSNESS, RESTLESSNESS / (len(Action) - 1))
-        return chances.at[:, WAIT].set(resting)
+        return chances.at[:, WAIT].set(resting(actions))
 
     def _appeal(
         self, state: State, visits: Float[Array, "cook form station"]
@@ -123,7 +127,7 @@ class InversePlanning(eqx.Module):
         kitchen, weights = self.kitchen, self.constants
         cost = job_costs(kitchen, state)
         is_job, is_needed = cost < NO_JOB, tier(cost) == 0
-        habits = (_hands(state)[..., None] * visits).sum(axis=1)
+        habits = (hands(state)[..., None] * visits).sum(axis=1)
         appeal = (
             jnp.where(is_needed, weights.needed, weights.needed_later) * is_job
             + would_act(kitchen, state) * weights.possible
@@ -132,7 +136,3 @@ class InversePlanning(eqx.Module):
         )
         has_job = is_job.any(axis=1)
         return appeal.at[:, WAIT].set(jnp.where(has_job, WAIT_APPEAL, IDLE_APPEAL)), has_job
-
-
-def _hands(state: State) -> Float[Array, "cook form"]:
-    return jnp.asarray(HANDS)[state.held]

@@ -2,8 +2,20 @@
 
 from typing import Any, Protocol
 
-from mentalize.kitchen.goals import Goals
+import jax.numpy as jnp
+from jaxtyping import Array, Float
+
+from mentalize.kitchen.goals import WAIT, Goals
 from mentalize.kitchen.state import View
+
+
+def with_wait(
+    stations: Float[Array, "cook station"], wait: Float[Array, " cook"]
+) -> Float[Array, "cook station"]:
+    """One belief, from where each cook goes if anywhere, and the chance that she waits."""
+    wait = jnp.clip(wait, 1e-5, 1 - 1e-5)
+    p = (stations * (1 - wait[:, None])).at[:, WAIT].set(wait)
+    return p / p.sum(axis=1, keepdims=True)
 
 
 class Mind(Protocol):

@@ -1,0 +1,61 @@
+"""Make the weights that ship in src/mentalize/weights/, on a CPU.
+
+uv run python scripts/make_weights.py NAME [--people games.jsonl]
+"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import mentalize as mz
+from mentalize.cli.terminal import progress
+from mentalize.experiments.fitting import fit
+from mentalize.experiments.simulation import simulate
+from mentalize.formats.weights import SHIPPED
+from mentalize.kitchen.game import Game
+
+PEOPLE = (
+    "47 games of 10 pairs of people, from Carroll, Shah, Ho, Griffiths, Seshia, Abbeel and Dragan "
+    '2019, "On the Utility of Learning about Humans for Human-AI Coordination" (MIT licence)'
+)
+SIMULATED = "Games of this package's simulated cooks"
+SEED = 1_000_000  # far from the seeds that people try
+
+
+def salads(scale: int) -> list[Game]:
+    """Mostly scripted pairs, and some with a partner who is not so tidy."""
+    games = []
+    for name, weight in ("advanced", 6), ("open", 3), ("reduced", 1):
+        kitchen = mz.load_kitchen(name)
+        games += simulate(kitchen, "scripted", "scripted", weight * scale, SEED)
+        for seat in 0, 1:
+            games += simulate(kitchen, "varied", "scripted", scale // 2, SEED + 1 + seat, seat)
+        games += simulate(kitchen, "varied", "varied", scale // 2, SEED + 3)
+    return games
+
+
+def main(
+    name: str, people: Annotated[Path | None, typer.Option(help="The people's games.")] = None
+) -> None:
+    def recorded() -> list[Game]:
+        if people is None:
+            raise typer.BadParameter(f"{name} is fitted on people's games", param_hint="--people")
+        return mz.load_games(people)
+
+    model, games, effort, credit = {
+        "clone": ("clone", recorded, 1, PEOPLE),
+        "ranker-soup": ("ranker", recorded, 1, PEOPLE),
+        "ranker-salad": ("ranker", lambda: salads(256), 4, SIMULATED),
+        "tomnet": ("tomnet", lambda: salads(256), 3, SIMULATED),
+        "tomnet-no-actions": ("tomnet-no-actions", lambda: salads(256), 3, SIMULATED),
+    }[name]
+    command = f"uv run python scripts/make_weights.py {name}"
+    command += " --people games.jsonl" if people else ""
+    with progress(name, 1) as advance:
+        notes = {"command": command, "credit": credit, "advance": advance}
+        fit(games(), model, SHIPPED / name, holdout=0, effort=effort, **notes)
+
+
+if __name__ == "__main__":
+    typer.run(main)

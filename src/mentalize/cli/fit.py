@@ -1,0 +1,81 @@
+"""`mentalize fit`: train a mind, or a clone, on recorded games."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mentalize.cli.game_options import Games, GamesKitchen, Rules, SkipBad, read_games
+from mentalize.cli.terminal import Json, Seed, as_text, print_json, progress
+
+Effort = Annotated[
+    float, typer.Option(min=0.01, max=100, help="Train for this many times the usual length.")
+]
+
+
+def fit(
+    games: Games,
+    out: Annotated[Path, typer.Option(help="The folder to write. It then serves as a name.")],
+    mind: Annotated[
+        str,
+        typer.Option(
+            help="ranker, tomnet, tomnet-no-actions, inverse-planning, delegation, irl, "
+            "or the partner clone."
+        ),
+    ] = "ranker",
+    holdout: Annotated[
+        float,
+        typer.Option(min=0, max=0.9, help="The share of teams that a trial fit is tested on."),
+    ] = 0.2,
+    effort: Effort = 1.0,
+    credit: Annotated[str, typer.Option(help="Whose games these are, for the description.")] = "",
+    kitchen: GamesKitchen = None,
+    rules: Rules = None,
+    skip_bad: SkipBad = False,
+    seed: Seed = 0,
+    json: Json = False,
+) -> None:
+    """Train a mind on your games, from their recorded goals or else in hindsight.
+
+    Example: mentalize fit games.jsonl --mind ranker --out my-mind
+    """
+    from mentalize.experiments import fitting
+
+    found = list(read_games(games, kitchen, rules, skip_bad).values())
+    options = {"mind": mind, "out": out.name, "holdout": holdout, "effort": effort, "seed": seed}
+    options |= {"kitchen": kitchen and Path(kitchen).name, "rules": rules}
+    words = [f"--{key}={value}" for key, value in options.items() if value is not None]
+    with progress("Fitting", 1) as advance:
+        description = fitting.fit(
+            found,
+            mind,
+            out,
+            holdout=holdout,
+            effort=effort,
+            seed=seed,
+            command=shlex.join(["mentalize", "fit", games.name, *words]),
+            credit=credit,
+            advance=advance,
+        )
+
+    trial = description.validation
+    recorded = sum(game.goals is not None for game in found)
+    if json:
+        counts = {"games": len(found), "with_goals": recorded, "held_out": trial.get("games", 0)}
+        scores = {key: trial.get(key) for key in ("accuracy", "log_loss")}
+        print_json({"mind": description.model, "out": str(out), **counts, **scores})
+        return
+    print(f"Fitted {description.model} on {len(found)} games, {recorded} with recorded goals.")
+    if trial.get("accuracy") is not None:
+        print(
+            f"On {trial['games']} games of players kept from a trial fit: "
+            f"accuracy {trial['accuracy']:.3f}, log loss {trial['log_loss']:.3f}."
+        )
+    option = "--partner" if description.model == "clone" else "--mind"
+    print(f"Use it with {option} {as_text(shlex.quote(_as_name(out)))}")
+
+
+def _as_name(folder: Path) -> str:
+    """A bare name might be taken for a built-in's."""
+    return str(folder) if len(folder.parts) > 1 else f"./{folder}"

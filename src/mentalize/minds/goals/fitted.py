@@ -1,0 +1,91 @@
+"""The minds that can be fitted: how each is trained, stored and put into a kitchen."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import equinox as eqx
+import jax
+from pydantic import BaseModel
+
+from mentalize.errors import located
+from mentalize.formats.records import validate
+from mentalize.formats.weights import DESCRIPTION, read_description, read_weights
+from mentalize.kitchen.world import Kitchen
+from mentalize.minds.goals import delegation, inverse_planning, irl, tomnet_network
+from mentalize.minds.goals.constants import Make, fit_constants
+from mentalize.minds.goals.mind import Mind
+from mentalize.minds.goals.ranker import Ranker, RankerSize, fit_ranker
+from mentalize.minds.goals.tomnet import cut_clips, tomnet_in
+from mentalize.minds.goals.tomnet_network import Design, Network
+from mentalize.partners.lessons import Advance, Lesson
+
+
+class NoSettings(BaseModel):
+    pass
+
+
+class Method(NamedTuple):
+    settings: type[BaseModel]
+    fit: Callable[[Sequence[Lesson], int, float, Advance], tuple[Any, Any]]  # settings, weights
+    untrained: Callable[[Any], Any]  # weights of the right shapes, for these settings
+    build: Callable[[Kitchen, Any, Any], Mind]
+    under_any_rules: bool = False
+
+
+def _filter(make: Make, constants: Any) -> Method:
+    return Method(
+        NoSettings,
+        lambda *arguments: (NoSettings(), fit_constants(make, constants, *arguments)),
+        lambda _: constants,
+        lambda kitchen, _, fitted: make(kitchen.bare(), fitted),
+        under_any_rules=True,
+    )
+
+
+def _fit_tomnet(
+    actions: Literal["past", "none"], lessons: Sequence[Lesson], *arguments: Any
+) -> tuple[Design, Network]:
+    design, clips = cut_clips(lessons, actions)
+    return design, tomnet_network.train(design, clips, *arguments)
+
+
+def _untrained_tomnet(design: Design) -> Network:
+    return eqx.filter_eval_shape(Network, design, jax.random.key(0))
+
+
+METHODS = {
+    "ranker": Method(
+        RankerSize,
+        fit_ranker,
+        lambda size: jax.eval_shape(size.choosers, jax.random.key(0)),
+        lambda kitchen, _, choosers: Ranker(kitchen.bare(), choosers),
+    ),
+    "tomnet": Method(Design, partial(_fit_tomnet, "past"), _untrained_tomnet, tomnet_in),
+    "tomnet-no-actions": Method(Design, partial(_fit_tomnet, "none"), _untrained_tomnet, tomnet_in),
+    "inverse-planning": _filter(inverse_planning.InversePlanning, inverse_planning.Constants()),
+    "delegation": _filter(delegation.Delegation, delegation.Constants()),
+    "irl": _filter(irl.Irl, irl.Rewards()),
+}
+
+_loaded: dict[Path, tuple[Any, Any, Any]] = {}  # every salad game has a kitchen of its own
+
+
+def load_fitted(folder: Path, kitchen: Kitchen) -> Mind:
+    description = read_description(folder)
+    with located(folder / DESCRIPTION):
+        description.check_model(*METHODS)
+        method = METHODS[description.model]
+        settings = validate(method.settings, description.settings)
+    stamp = description, _modified(folder / description.file_name)
+    if _loaded.get(folder, [None])[0] != stamp:
+        weights = read_weights(folder, description, method.untrained(settings))
+        _loaded[folder] = stamp, settings, weights
+    if not method.under_any_rules:
+        description.check_rules(kitchen)
+    return method.build(kitchen, *_loaded[folder][1:])
+
+
+def _modified(path: Path) -> int | None:
+    return path.stat().st_mtime_ns if path.exists() else None

@@ -1,0 +1,80 @@
+"""The mind `ranker`: a few small attention networks score each station from its cues."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import equinox as eqx
+import jax
+import jax.numpy as jnp
+from jaxtyping import PRNGKeyArray
+from pydantic import BaseModel, Field
+
+from mentalize.kitchen.goals import Goals, name_goals
+from mentalize.kitchen.state import View
+from mentalize.kitchen.world import Kitchen
+from mentalize.minds.goals.mind import with_wait
+from mentalize.partners.chooser import HEADS, Chooser
+from mentalize.partners.cues import read_cues
+from mentalize.partners.descent import Schedule, descend
+from mentalize.partners.examples import Dropout, choice_loss, collect
+from mentalize.partners.history import History, begin, remember
+from mentalize.partners.lessons import Advance, Lesson
+
+# Labels in hindsight are few and noisy, and a network soon learns them by heart.
+IN_HINDSIGHT = partial(choice_loss, Dropout(0.15, 0.15)), Schedule(2000, 64, 5e-3, 0.3)
+AS_RECORDED = partial(choice_loss, Dropout(0.0, 0.0)), Schedule(2000, 64, 8e-3, 0.03)
+
+
+class RankerSize(BaseModel):
+    width: int = Field(32, ge=8, le=512, multiple_of=HEADS)
+    depth: int = Field(2, ge=1, le=8)
+    members: int = Field(2, ge=1, le=32)
+
+    def choosers(self, key: PRNGKeyArray) -> Chooser:
+        """An untrained ensemble. Each of its arrays has a first axis of members."""
+        keys = jax.random.split(key, self.members)
+        return jax.vmap(partial(Chooser, self.width, self.depth))(keys)
+
+
+class Ranker(eqx.Module):
+    kitchen: Kitchen
+    choosers: Chooser  # an ensemble
+
+    @jax.jit
+    def init(self, view: View) -> History:
+        return begin(self.kitchen, view.state)
+
+    @jax.jit
+    def update(self, belief: History, view: View) -> History:
+        return remember(self.kitchen, belief, view.state)
+
+    @jax.jit
+    def goals(self, belief: History) -> Goals:
+        cues = read_cues(self.kitchen, belief)
+        scores = jax.vmap(lambda chooser: chooser(cues))(self.choosers)
+        stations = jnp.exp(scores.stations).mean(axis=0) * cues.reachable
+        p = with_wait(stations, jax.nn.sigmoid(scores.wait).mean(axis=0))
+        return name_goals(self.kitchen, belief.state, p)
+
+
+def fit_ranker(
+    lessons: Sequence[Lesson], seed: int, effort: float, advance: Advance
+) -> tuple[RankerSize, Chooser]:
+    is_recorded = all(lesson.game.goals is not None for lesson in lessons)
+    loss, schedule = AS_RECORDED if is_recorded else IN_HINDSIGHT
+    size = RankerSize(members=1 if is_recorded else 2)
+    examples = jax.device_put(collect(lessons, advance=lambda share: advance(share / 5)))
+    start_key, *keys = jax.random.split(jax.random.key(seed), size.members + 1)
+    untrained = size.choosers(start_key)
+    members = [
+        descend(
+            jax.tree.map(lambda stack, number=number: stack[number], untrained),
+            loss,
+            examples,
+            schedule.scaled(effort),
+            key,
+            lambda share: advance(share * 4 / 5 / size.members),
+        )
+        for number, key in enumerate(keys)
+    ]
+    return size, jax.tree.map(lambda *arrays: jnp.stack(arrays), *members)
