@@ -16,6 +16,7 @@ from mentalize.cli import (
     reproduce,
     run,
     solve,
+    tell,
     track,
     train,
 )
@@ -38,6 +39,7 @@ app.command()(run.run)
 app.command()(compare.compare)
 app.command()(train.train)
 app.command()(train.sweep)
+app.command()(tell.tell)
 app.command()(solve.solve)
 app.command()(track.track)
 app.add_typer(reproduce.app, name="reproduce")

@@ -63,6 +63,7 @@ class Episode:
     last_state: int
     finished: bool
     messages: list[dict[str, object]]
+    wording: Wording
 
     def summary(self) -> dict[str, object]:
         return {
@@ -102,7 +103,7 @@ def simulate(
             for part in wording.parts(int(steps.message[time]), int(steps.state[time]))
         ]
         total = float(discounts[:count] @ steps.reward)
-        return Episode(total, steps, int(last), bool(terminal[last]), messages)
+        return Episode(total, steps, int(last), bool(terminal[last]), messages, wording)
 
     if episodes:
         yield run(0)

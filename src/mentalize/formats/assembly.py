@@ -23,7 +23,7 @@ class StepEntry(BaseModel):
 
 class TaskFile(Options):
     parts: dict[str, Place] = Field(min_length=1, max_length=500)
-    facts: dict[str, Annotated[list[str | int | bool], Field(min_length=2)]] = {}
+    facts: dict[str, Annotated[list[str | int | bool], Field(min_length=2)]] = Field({})
     steps: list[StepEntry] = Field(min_length=1, max_length=1000)
     mistake_cost: Cost = 10.0
     detour_cost: Cost = 2.0

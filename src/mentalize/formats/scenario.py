@@ -58,7 +58,7 @@ class MazeFile(Options):
 
 class ModelFile(Options):
     model: str
-    aspects: dict[str, list[str | int] | dict[str, list[str | int]]] = {}
+    aspects: dict[str, list[str | int] | dict[str, list[str | int]]] = Field({})
 
     def scenario(self, options: dict[str, Any], folder: Path) -> Scenario:
         from mentalize.formats.cassandra import read_pomdp

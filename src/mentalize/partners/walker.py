@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from itertools import accumulate
 
 import jax
 import jax.numpy as jnp
@@ -65,5 +66,7 @@ def policy(values: Float[Array, " action"], rationality: Array) -> Float[Array, 
 
 def pick(chances: Float[Array, " option"], luck: Float[Array, ""]) -> Int[Array, ""]:
     """An option drawn with `luck`, which is uniform in [0, 1). Chances need not sum to 1."""
-    below = jnp.cumsum(chances)
+    # On a CPU, a running sum of a few numbers is much faster written out.
+    few = len(chances) <= 8
+    below = jnp.stack(list(accumulate(chances))) if few else jnp.cumsum(chances)
     return jnp.sum(below[:-1] <= luck * below[-1])

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
+from jaxtyping import Array, Float, Int, PRNGKeyArray
 
 from mentalize.minds.beliefs.particles import RATIONALITIES, Guesses
 from mentalize.partners.listener import deviations, hear_remark, remark_of
 from mentalize.partners.setting import SILENT, Setting
-from mentalize.partners.walker import action_values, pick, policy
+from mentalize.partners.walker import back_up, pick, policy
 from mentalize.pomdp.model import Index, successor
 
 IMAGINED_STATES = 16
@@ -37,12 +37,12 @@ class Imagined(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """A message now, and two more for when she deviates. `at_once` sends the second regardless."""
+    """A message now, and two more for later: at step `when`, or else each time she deviates."""
 
     now: Int[Array, ""]
     second: Int[Array, ""]
     third: Int[Array, ""]
-    at_once: Bool[Array, ""]
+    when: Int[Array, ""]
 
 
 def imagine(
@@ -89,13 +89,14 @@ class Going(NamedTuple):
     plan: Plan
     total: Float[Array, ""]
     first_action: Int[Array, ""]
+    # The first step after this one at which she deviated, or 0.
+    trouble: Int[Array, ""]
 
 
-def play_out(
-    setting: Setting, person: Imagined, plan: Plan, state: Index
-) -> tuple[Float[Array, ""], Int[Array, ""]]:
-    """The return, less the cost of all messages but the first, and her first action."""
+def play_out(setting: Setting, person: Imagined, plan: Plan, state: Index) -> Going:
+    """The end of a rollout. Its total pays for every message but the first."""
     tables = setting.tables
+    flat_tree = setting.tree.reshape(len(setting.tree), -1)
     spacing = np.arange(len(person.states)) * GOLDEN_RATIO
 
     def step(time: Int[Array, ""], going: Going) -> Going:
@@ -104,7 +105,10 @@ def play_out(
         here = states[0]
         remark = remark_of(setting, plan.now)
         belief = belief * hear_remark(setting, remark, here, hearing, states) + 1e-30
-        values = action_values(setting.tree[states], belief) / belief.sum()
+        # Row by row, so that the rows are added as they are fetched and never stored.
+        branches = sum(belief[n] * flat_tree[states[n]] for n in range(len(states)))
+        branches = jax.lax.optimization_barrier(branches)
+        values = back_up(branches.reshape(setting.tree.shape[1:])) / belief.sum()
         action = pick(policy(values, person.rationality), acting)
         cost = jnp.where((time > 0) & ~tables.terminal[here], remark.cost, 0)
         total = going.total + tables.discount**time * (tables.reward[action, here] - cost)
@@ -112,19 +116,21 @@ def play_out(
         states = successor(tables, states, action, (moving + spacing) % 1)
         observation = pick(tables.sensing[action, states[0]], looking)
         looks = tables.sensing[action, states, observation] * ~tables.terminal[states]
-        due = plan.at_once | deviations(setting, here)[action]
+        deviates = deviations(setting, here)[action]
+        due = (plan.when == time + 1) | (deviates & (plan.when <= time))
         plan = Plan(
             now=jnp.where(due, plan.second, SILENT),
             second=jnp.where(due, plan.third, plan.second),
             third=jnp.where(due, SILENT, plan.third),
-            at_once=jnp.array(False),
+            when=plan.when,
         )
         first_action = jnp.where(time == 0, action, going.first_action)
-        return Going(states, belief / belief.sum() * looks, plan, total, first_action)
+        trouble = jnp.where((going.trouble == 0) & deviates, time, going.trouble)
+        return Going(states, belief / belief.sum() * looks, plan, total, first_action, trouble)
 
     shortest = jnp.nan_to_num(setting.steps_to_end[state], posinf=0)
     steps = jnp.minimum(shortest + SPARE_STEPS, LONGEST_ROLLOUT).astype(int)
-    start = Going(person.states, person.belief, plan, jnp.array(0.0), jnp.array(0))
+    start = Going(person.states, person.belief, plan, jnp.array(0.0), jnp.array(0), jnp.array(0))
     end = jax.lax.fori_loop(0, steps, step, start)
     leaf = setting.mdp[:, end.states[0]].max()
-    return end.total + tables.discount**steps * leaf, end.first_action
+    return end._replace(total=end.total + tables.discount**steps * leaf)

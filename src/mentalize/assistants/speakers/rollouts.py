@@ -1,26 +1,37 @@
 """The default choice of message: imagine her to the end, with a speaker who may yet speak later."""
 
-
 import equinox as eqx
 import jax
 import jax.numpy as jnp
-import numpy as np
 from jaxtyping import Array, Float, Int, PRNGKeyArray
 
 from mentalize.assistants.messages import weigh_messages
-from mentalize.assistants.speakers.imagined import Imagined, Plan, imagine, play_out
+from mentalize.assistants.speakers.imagined import (
+    LONGEST_ROLLOUT,
+    Going,
+    Imagined,
+    Plan,
+    imagine,
+    play_out,
+)
 from mentalize.assistants.speakers.speaker import Knowledge
 from mentalize.partners.listener import available
 from mentalize.partners.setting import SILENT, Setting
 
+SHORTLIST = 3
+
 
 class Rollouts(eqx.Module):
-    """`people` are imagined at each step, and the `shortlist` of messages gets follow-ups."""
+    """Each message is first played out as the last word. Silence and the best two then get
+    follow-ups, if any message earns back at least the share `promise` of its cost.
 
-    people: int = eqx.field(static=True, default=48)
-    shortlist: int = eqx.field(static=True, default=3)
-    promise: float = 0.5
-    margin: float = 0.0
+    Silence is credited with `patience` times the cheapest message's cost. Rollouts miss some of
+    what the speaker learns by waiting, and the best of several noisy estimates is flattered.
+    """
+
+    people: int = eqx.field(static=True, default=40)
+    promise: float = 0.7
+    patience: float = 0.1
 
     def __call__(
         self, setting: Setting, knowledge: Knowledge, key: PRNGKeyArray
@@ -30,33 +41,42 @@ class Rollouts(eqx.Module):
         costs = jnp.where(available(setting, state), setting.remarks.cost, jnp.inf)
         messages = jnp.arange(len(costs))
 
-        def last_word(person: Imagined, message: Int[Array, ""]) -> Float[Array, ""]:
-            plan = Plan(message, jnp.array(SILENT), jnp.array(SILENT), jnp.array(False))
-            return play_out(setting, person, plan, state)[0]
+        def last_word(person: Imagined, message: Int[Array, ""]) -> Going:
+            return play_out(setting, person, Plan(message, *jnp.zeros(3, int)), state)
 
-        values = weigh_messages(people, weights, messages, costs, last_word)
-        short = 1 + jax.lax.top_k(values[1:], min(self.shortlist, len(values) - 1))[1]
-        options = jnp.append(SILENT, short)
-        usable = jnp.where(jnp.isfinite(costs[short]), short, SILENT)
-
-        def with_follow_ups(person: Imagined, message: Int[Array, ""]) -> Array:
-            returns, first_action = jax.vmap(lambda plan: play_out(setting, person, plan, state))(
-                _follow_ups(message, usable)
-            )
-            return jax.nn.one_hot(first_action, len(setting.mdp), axis=0) * returns
+        ends = jax.vmap(jax.vmap(last_word, (None, 0)), (0, None))(people, messages)
+        values = weigh_messages(ends.total, weights, messages, costs, lambda own, said: own[said])
 
         def look_further() -> Array:
+            short = 1 + jax.lax.top_k(values[1:], min(SHORTLIST, len(values) - 1))[1]
+            options = jnp.append(SILENT, short[:2])
+            usable = jnp.where(jnp.isfinite(costs[short]), short, SILENT)
+            # The step before which a message would come just in time for those who need one most.
+            need = weights * (ends.total.max(1) - ends.total[:, SILENT])
+            when = (
+                1 + jnp.bincount(ends.trouble[:, SILENT], need, length=LONGEST_ROLLOUT)[1:].argmax()
+            )
+
+            def with_follow_ups(person: Imagined, message: Int[Array, ""]) -> Array:
+                plans = _follow_ups(message, usable, when)
+                end = jax.vmap(lambda plan: play_out(setting, person, plan, state))(plans)
+                return jax.nn.one_hot(end.first_action, len(setting.mdp), axis=0) * end.total
+
             further = weigh_messages(people, weights, options, costs[options], with_follow_ups)
-            return values.at[options].set(further).at[SILENT].add(self.margin)
+            return values.at[options].set(further)
 
-        promising = (values[1:] + self.promise * setting.remarks.cost[1:] > values[SILENT]).any()
-        return jax.lax.cond(promising, look_further, lambda: values)
+        promising = (values + (1 - self.promise) * setting.remarks.cost)[1:].max() > values[SILENT]
+        values = jax.lax.cond(promising, look_further, lambda: values)
+        return values.at[SILENT].add(self.patience * setting.remarks.cost[1:].min())
 
 
-def _follow_ups(message: Int[Array, ""], short: Int[Array, " short"]) -> Plan:
-    """Nothing more; one message at the next step; or one, or two, each when she next deviates."""
-    quiet = jnp.full_like(short, SILENT)
-    second = jnp.concatenate([quiet[:1], short, short, short[:2]])
-    third = jnp.concatenate([quiet[:1], quiet, quiet, short[:2][::-1]])
-    at_once = (np.arange(len(second)) >= 1) & (np.arange(len(second)) <= len(short))
-    return Plan(jnp.full_like(second, message), second, third, jnp.asarray(at_once))
+def _follow_ups(message: Int[Array, ""], short: Int[Array, " short"], when: Int[Array, ""]) -> Plan:
+    """Nothing more; one message at step `when`; one when she deviates; or two, one each time."""
+    best, runner_up = short[0], short[min(1, len(short) - 1)]
+    later = [
+        (SILENT, SILENT, 0),
+        *((one, SILENT, when) for one in short[:2]),
+        *((one, SILENT, 0) for one in short),
+        (best, runner_up, 0),
+    ]
+    return Plan(jnp.full(len(later), message), *jnp.array(later).T)

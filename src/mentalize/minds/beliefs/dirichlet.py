@@ -43,12 +43,15 @@ class Dirichlet(eqx.Module):
     """Flat over each aspect's candidate values at first, unless the scenario gives counts."""
 
     samples: int = eqx.field(static=True, default=SAMPLES)
+    true_count: Float[Array, ""] = eqx.field(default=1.0, converter=jnp.asarray)
+    other_count: Float[Array, ""] = eqx.field(default=1.0, converter=jnp.asarray)
 
     def init(self, setting: Setting, sight: Sight, key: PRNGKeyArray) -> Samples:
         tables = setting.tables
         prior_key, look_key, key = jax.random.split(key, 3)
         given = setting.counted[owners(tables)] & (setting.expects > 0)
-        counts = candidates(setting, sight.state) * jnp.where(given, setting.expects, 1.0)
+        usual = jnp.where(holds(tables, sight.state), self.true_count, self.other_count)
+        counts = candidates(setting, sight.state) * jnp.where(given, setting.expects, usual)
         prior = self.draw(setting, counts, sight.state, prior_key)
         luck = jax.random.uniform(look_key, (self.samples,))
         looked = _look(tables, prior.beliefs, prior.states, setting.first_look, sight, luck)

@@ -1,0 +1,103 @@
+"""`mentalize reproduce communication`."""
+
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+import typer
+
+from mentalize.cli.terminal import Json, Seed, one_core_a_task, print_json, print_table, progress
+from mentalize.errors import unknown
+
+
+def communication(
+    out: Annotated[Path, typer.Option(help="The folder for the tables and figures.")],
+    quick: Annotated[
+        bool, typer.Option("--quick", help="20 seeds and 100 situations, not 100 and 1,000.")
+    ] = False,
+    only: Annotated[
+        list[str] | None, typer.Option(help="Only 'behaviours', or a world such as 'assembly'.")
+    ] = None,
+    seed: Seed = 0,
+    json: Json = False,
+) -> None:
+    """Show the five behaviours of Buehler and Weisswange's speaker, and compare all speakers.
+
+    Example: mentalize reproduce communication --quick --out results
+    """
+    one_core_a_task()
+    import polars as pl
+
+    from mentalize.experiments import communication as experiment
+    from mentalize.formats.tables import write_table
+    from mentalize.views.telling import plot_comparisons
+
+    seeds, situations = (20, 100) if quick else (100, 1000)
+    worlds = experiment.worlds(situations, seed)
+    for name in set(only or ()) - {"behaviours", *worlds}:
+        raise unknown("part", name, ["behaviours", *worlds])
+    if not only or "behaviours" in only:
+        _behaviours(out, seeds, seed, json)
+
+    worlds = {name: world for name, world in worlds.items() if not only or name in only}
+    rows: list[experiment.Comparison] = []
+    runs = len(experiment.contenders()) * sum(len(costs) for _, costs in worlds.values())
+    with progress("Comparing speakers", runs) as advance:
+        for name, world in worlds.items():
+            for row in experiment.compare_speakers(name, *world, situations, seed, advance):
+                rows.append(row)
+                if json:
+                    print_json(_flat(row))
+            write_table(out / "communication.csv", pl.DataFrame([_flat(row) for row in rows]))
+            plot_comparisons(rows, out / "communication.png")
+    if rows and not json:
+        print_table(
+            ["world", "cost", "speaker", "return", "messages", "default is ahead by"],
+            [
+                [*r[:3], f"{r.returns.mean:.2f}", f"{r.messages:.2f}", f"{r.behind_default:.2f}"]
+                for r in rows
+            ],
+            f"{situations} paired situations, with 95% intervals. Tables and figures are in {out}.",
+        )
+
+
+def _behaviours(out: Path, seeds: int, seed: int, json: bool) -> None:
+    import polars as pl
+
+    from mentalize.assistants.speakers import load_speaker
+    from mentalize.experiments.communication import BEHAVIOURS, behaviours
+    from mentalize.experiments.telling import simulate
+    from mentalize.formats.scenario import load_scenario
+    from mentalize.formats.tables import write_table
+    from mentalize.views.telling import plot_episode
+
+    rows = []
+    with progress("The paper's scenarios", 4 * len(BEHAVIOURS)) as advance:
+        for row in behaviours(seeds, seed):
+            rows.append(row)
+            if json:
+                print_json(_flat(row))
+            advance(1)
+    write_table(out / "behaviours.csv", pl.DataFrame([_flat(row) for row in rows]))
+    for name in BEHAVIOURS:
+        scenario = load_scenario(name)
+        told, alone = (
+            next(simulate(scenario, load_speaker(s), 1, seed)) for s in ("paper", "never")
+        )
+        plot_episode(scenario, told, alone, out / f"{name}.png")
+    if not json:
+        print_table(
+            ["scenario", "speaker", "prior", "as in the paper, it", "share", "return"],
+            [[*row[:4], f"{row.share:.0%}", f"{row.mean_return:.2f}"] for row in rows],
+            f"The paper's behaviours over {seeds} seeds.",
+        )
+
+
+def _flat(row: NamedTuple) -> dict[str, Any]:
+    """A row with each interval as three columns."""
+    flat: dict[str, Any] = {}
+    for key, value in row._asdict().items():
+        if isinstance(value, tuple):
+            flat |= zip((key, f"{key}_low", f"{key}_high"), value, strict=True)
+        else:
+            flat[key] = value
+    return flat
