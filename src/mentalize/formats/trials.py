@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from mentalize.errors import InputError, located
 from mentalize.formats.kitchens import KitchenChoice
