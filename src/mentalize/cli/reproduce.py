@@ -2,9 +2,11 @@
 
 import typer
 
-from mentalize.cli import communication, food_trucks, learning
+from mentalize.cli import communication, food_trucks, learners, learning, subgoals
 
 app = typer.Typer(help="Make a paper's tables and figures again.", no_args_is_help=True)
+app.command()(subgoals.goals)
 app.command()(communication.communication)
 app.command()(food_trucks.food_trucks)
 app.command()(learning.learning)
+app.command()(learners.learners)

@@ -10,6 +10,7 @@ from jaxtyping import Array, Float, Int, PRNGKeyArray, UInt8
 from pydantic import BaseModel, Field
 
 from mentalize.kitchen.blueprint import MAX_SIDE
+from mentalize.kitchen.chunks import scan_in_chunks
 from mentalize.kitchen.things import GOAL_NAMES, Action, Tile
 from mentalize.partners.chooser import Dense
 from mentalize.partners.descent import Schedule, descend
@@ -107,3 +108,11 @@ def train(design: Design, clips: Clips, seed: int, effort: float, advance: Advan
 
 def _loss(network: Network, clip: Clips, _: PRNGKeyArray) -> Float[Array, ""]:
     return -jnp.sum(network.read(clip) * jax.nn.one_hot(clip.names, len(GOAL_NAMES))) / CLIP
+
+
+def predict(network: Network, clips: Clips) -> Float[np.ndarray, "clip step name"]:
+    return scan_in_chunks(_read, network, None, clips)[1]
+
+
+def _read(network: Network, _: None, clip: Clips) -> tuple[None, Array]:
+    return None, network.read(clip)
