@@ -33,9 +33,7 @@ Changes = Annotated[
     list[str] | None,
     typer.Option("--set", help="Any other setting, such as discount=0.95 or masks=false."),
 ]
-Ray = Annotated[
-    str | None, typer.Option(help="A Ray cluster's address; local starts one on this machine.")
-]
+Ray = Annotated[str | None, typer.Option(help="The address of a running Ray cluster, or auto.")]
 
 
 def train(

@@ -19,6 +19,7 @@ from mentalize.minds.goals.mind import Mind
 from mentalize.partners.catalog import load_partner
 from mentalize.partners.cook import Choice, Partner
 from mentalize.partners.population import Drawn, Population
+from mentalize.partners.remembering import Memory
 from mentalize.partners.varied import Mood
 
 SELF = "self"  # as a partner: the learner sits in every seat
@@ -112,6 +113,8 @@ class Crew(eqx.Module):
     def _taste(self, memory: Any) -> Float[Array, " station"]:
         if isinstance(memory, Drawn):
             return jnp.stack([self._taste(own) for own in memory.memories])[memory.member]
+        if isinstance(memory, Memory):
+            return self._taste(memory.own)
         is_varied = isinstance(memory, Mood)
         return memory.character.taste if is_varied else jnp.zeros(self.kitchen.stations)
 

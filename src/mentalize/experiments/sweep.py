@@ -1,5 +1,6 @@
 """Many training runs, on this machine's cores, on its GPU or on a Ray cluster."""
 
+import logging
 import os
 import re
 import threading
@@ -23,7 +24,7 @@ from mentalize.formats.weights import DESCRIPTION
 SIDE_BY_SIDE = 40  # seeds in one compiled loop on a GPU
 RETRIES = 5  # of a run whose Ray worker has died; it goes on from its checkpoint
 # A run's floats must not depend on how many cores XLA splits a matrix product over.
-SHARED_WITH_WORKERS = ("PJRT_NPROC", "JAX_CPU_ENABLE_ASYNC_DISPATCH")
+SHARED_WITH_WORKERS = ("PJRT_NPROC",)
 
 
 def plan_sweep(
@@ -100,7 +101,7 @@ def _on_ray(runs: Mapping[Path, Run], address: str) -> Iterator[Path]:
     is_ours = not ray.is_initialized()
     try:
         if is_ours:
-            ray.init(address, log_to_driver=False, logging_level="ERROR")
+            ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
     except (ConnectionError, ValueError, RuntimeError) as error:
         raise InputError(f"cannot join that cluster: {error}", f"--ray {address}") from None
     task = ray.remote(_train_remotely).options(

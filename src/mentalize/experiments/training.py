@@ -5,19 +5,20 @@ import time
 from collections import deque
 from collections.abc import Container, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import jax
 import numpy as np
 
 from mentalize.assistants.learned import folder as folders
-from mentalize.assistants.learned.double_dqn import advance, new_learner
+from mentalize.assistants.learned.double_dqn import advance, new_learner, size_of
 from mentalize.assistants.learned.folder import Curve
-from mentalize.assistants.learned.settings import PRESETS, Interface, Run, Tuning, preset_for
+from mentalize.assistants.learned.settings import PRESETS, Input, Interface, Run, Tuning, preset_for
 from mentalize.assistants.learned.skilled import Skilled
 from mentalize.errors import InputError, unknown
 from mentalize.experiments.belief_mdp import BeliefMDP
 from mentalize.experiments.crew import SELF, load_crew
+from mentalize.files import MEGABYTE
 from mentalize.formats.kitchens import KitchenSource, load_kitchen
 from mentalize.formats.records import validate
 from mentalize.kitchen.world import build
@@ -27,6 +28,7 @@ from mentalize.partners.catalog import PARTNERS, usual_partner
 ROUNDS_A_LOOK = 100  # a run ends at the first look after its last episode, resumed or not
 CHECKPOINT_SECONDS = 5.0
 CHECKPOINT_SHARE = 0.02  # of the time, at most, goes into writing checkpoints
+MAX_MEGABYTES = 2048  # of one learner
 RECENT = 200  # episodes that a report of progress averages
 
 
@@ -54,7 +56,7 @@ def plan_run(
     loaded = load_kitchen(kitchen)
     if preset not in PRESETS:
         raise unknown("preset", preset, PRESETS)
-    chosen = preset_for(preset, loaded.blueprint) | changes
+    chosen = preset_for(preset, loaded) | changes
     known = [*Interface.model_fields, *Tuning.model_fields, "shaping"]
     for key in chosen.keys() - known:
         raise unknown("setting", key, known)
@@ -72,7 +74,12 @@ def plan_run(
         "tuning": {key: chosen[key] for key in Tuning.model_fields if key in chosen},
     }
     run = validate(Run, fields)
-    belief_mdp(run)
+    if len(run.interface.without) == len(get_args(Input)) and not run.interface.masks:
+        raise InputError("with every input left out, the learner has nothing to see")
+    megabytes = size_of(belief_mdp(run), run.tuning) // MEGABYTE
+    if megabytes > MAX_MEGABYTES:
+        cause = f"this learner needs {megabytes:,} MB, over the limit of {MAX_MEGABYTES:,}"
+        raise InputError(f"{cause}; lower replay, lanes, batch or hidden")
     return run
 
 

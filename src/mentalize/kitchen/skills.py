@@ -24,7 +24,9 @@ from mentalize.kitchen.world import Kitchen
 
 IsItem = Callable[[Item], bool]
 LAST = 16  # the first bit of `Skills.legs` that marks a last leg; there are at most 15 skills
+MOST_POTS = 8  # that get a skill of their own
 FULLER_POT = 2  # the steps that it is worth to finish a pot with one more food in it
+_IS_FOR_POT = np.array([item.form in (Form.RAW, Form.DISH) for item in ITEMS])
 _FOODS_IN_POT = np.array([len(item.foods) * (item.form == Form.MIX) for item in ITEMS], np.int32)
 
 
@@ -40,6 +42,11 @@ class Skills(NamedTuple):
     legs: Int[Array, "held tile item"]  # bit n: a leg of skill n; bit LAST + n: its last leg
     uses: Bool[Array, "held skill"]  # some leg of it is made with this in hand
     passes: Bool[Array, " skill"]  # it ends on a counter that another cook reaches
+    pots: Int[Array, " pot"]  # after those skills comes one for each of these stations
+
+    @property
+    def total(self) -> int:
+        return len(self.passes) + len(self.pots)
 
 
 class Aim(NamedTuple):
@@ -118,7 +125,9 @@ def _soup_skills(foods: tuple[str, ...]) -> dict[str, list[Leg]]:
 
 
 @cache
-def _tabulate(rules: str, foods: tuple[str, ...]) -> tuple[tuple[str, ...], Skills]:
+def _tabulate(
+    rules: str, foods: tuple[str, ...], pots: tuple[int, ...]
+) -> tuple[tuple[str, ...], Skills]:
     skills = {"wait": [], "put down": [_put_down(lambda item: item != NOTHING)]}
     skills |= _salad_skills(foods) if rules == "salad" else _soup_skills(foods)
     if rules == "orders":
@@ -132,14 +141,16 @@ def _tabulate(rules: str, foods: tuple[str, ...]) -> tuple[tuple[str, ...], Skil
             legs[hands] |= stations * (1 << number | leg.is_last << LAST + number)
             uses[hands, number] = True
     passes = np.array([name.startswith("pass") for name in skills])
-    return tuple(skills), jax.device_put(Skills(legs, uses, passes))
+    names = (*skills, *(f"use pot {number + 1}" for number in range(len(pots))))
+    return names, Skills(*jax.device_put((legs, uses, passes, np.array(pots, np.int32))))
 
 
 def skills_of(kitchen: Kitchen) -> tuple[tuple[str, ...], Skills]:
     """The names and the table of a kitchen's skills: twelve in the paper's. `wait` is first."""
     blueprint = kitchen.blueprint
     foods = sorted({food for order in orders_of(blueprint) for food in order.ingredients})
-    return _tabulate(blueprint.rules, tuple(foods))
+    pots = [station for station, tile in enumerate(kitchen.floorplan.tiles) if tile == Tile.POT]
+    return _tabulate(blueprint.rules, tuple(foods), tuple(pots[:MOST_POTS]))
 
 
 def aim(kitchen: Kitchen, skills: Skills, state: State, cook: Int[Array, ""]) -> Aim:
@@ -150,7 +161,8 @@ def aim(kitchen: Kitchen, skills: Skills, state: State, cook: Int[Array, ""]) ->
     theirs = jnp.any((walks < FAR) & (jnp.arange(kitchen.cooks) != cook)[:, None], axis=0)
     is_counter = kitchen.tiles == Tile.COUNTER
     is_free = is_counter & (state.items == EMPTY) & mine
-    legs = look(skills.legs, held, kitchen.tiles, state.items) * would_act(kitchen, state)[cook]
+    acts = would_act(kitchen, state)[cook]
+    legs = look(skills.legs, held, kitchen.tiles, state.items) * acts
     numbers = jnp.arange(len(skills.passes))
 
     def has_leg(legs: Int[Array, " station"], among: Bool[Array, " station"]) -> Array:
@@ -172,10 +184,12 @@ def aim(kitchen: Kitchen, skills: Skills, state: State, cook: Int[Array, ""]) ->
     frees_hands = (held != EMPTY) & ~look(skills.uses, held) & could_start
     (shared, nearest), _ = _cheapest(walk, jnp.stack([is_free & theirs, is_free]))
     indirect = jnp.select([hands_over, frees_hands], [shared, nearest], WAIT)
-    return Aim(
-        goal=jnp.where(goal != WAIT, goal, indirect),
-        is_last=jnp.where(goal != WAIT, least < FAR // 2, hands_over),
-    )
+    ends = jnp.where(goal != WAIT, least < FAR // 2, hands_over)
+
+    # She may also take a food or a dish to a pot of her choice, and wait there until it is of use.
+    can_use = (mine & (acts | look(jnp.asarray(_IS_FOR_POT), held)))[skills.pots]
+    goals = jnp.where(goal != WAIT, goal, indirect), jnp.where(can_use, skills.pots, WAIT)
+    return Aim(jnp.concatenate(goals), jnp.concatenate([ends, can_use]))
 
 
 def _cheapest(

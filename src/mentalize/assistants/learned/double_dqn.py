@@ -79,14 +79,14 @@ def new_learner(problem: Problem, tuning: Tuning, seed: int) -> Learner:
     learners = len(due)
     number, real, flag = (np.zeros(learners, kind) for kind in (np.int32, np.float32, bool))
     memory = np.zeros((learners, tuning.memory), np.float32)
-    lane = Lane(state, flag[0], number[0], real[0], number[0], number, memory, real, real)
+    lane = Lane._make((state, flag[0], number[0], real[0], number[0], number, memory, real, real))
     rings = tuning.lanes * learners
-    slots = max(tuning.replay // rings, 2 * tuning.stretch + 2)
+    slots = _slots(tuning, rings)
 
     def blank(tree: Any, *front: int, drop: int = 0) -> Any:
         return jax.tree.map(lambda like: np.zeros((*front, *like.shape[drop:]), like.dtype), tree)
 
-    rows = blank(Row(real, real, seen, memory, number, flag), rings, slots, drop=1)
+    rows = blank(Row._make((real, real, seen, memory, number, flag)), rings, slots, drop=1)
     return Learner(
         network=network,
         target=jax.tree.map(np.array, network),
@@ -101,6 +101,20 @@ def new_learner(problem: Problem, tuning: Tuning, seed: int) -> Learner:
     )
 
 
+def size_of(problem: Problem, tuning: Tuning) -> int:
+    """About how many bytes a learner takes: its replay buffer, its weights and a batch."""
+    _, seen, due = eqx.filter_eval_shape(_first_moment, problem)
+    bits, amounts, rings = seen.bits.shape[-1], seen.amounts.shape[-1], tuning.lanes * len(due)
+    replay = rings * _slots(tuning, rings) * (bits + 2 * amounts + 4 * tuning.memory)
+    inputs, (wide, narrow) = 8 * bits + amounts, tuning.hidden
+    batch = tuning.batch * (tuning.stretch + 1) * (inputs + 4 * (wide + narrow + 3 * tuning.memory))
+    return replay + 4 * (5 * wide * (inputs + narrow) + batch)
+
+
+def _slots(tuning: Tuning, rings: int) -> int:
+    return max(tuning.replay // rings, 2 * tuning.stretch + 2)
+
+
 def advance(problem: Problem, tuning: Tuning, learners: Learner, rounds: int) -> Learner:
     """Rounds of a step in every lane and the updates after it. It uses up the stack of seeds."""
     return _compiled(jax.default_backend())((problem, tuning, np.array(rounds)), learners)
@@ -109,8 +123,8 @@ def advance(problem: Problem, tuning: Tuning, learners: Learner, rounds: int) ->
 @cache
 def _compiled(backend: str) -> Callable[..., Learner]:
     # LLVM's higher levels add a third to the time to compile, and nothing to the speed.
-    options = {"xla_backend_optimization_level": 1} if backend == "cpu" else None
-    return eqx.filter_jit(_advance, donate="all-except-first", compiler_options=options)
+    quick: dict[str, Any] = {"compiler_options": {"xla_backend_optimization_level": 1}}
+    return eqx.filter_jit(_advance, donate="all-except-first", **quick if backend == "cpu" else {})
 
 
 def _advance(fixed: tuple[Problem, Tuning, Array], learners: Learner) -> Learner:

@@ -104,7 +104,7 @@ def resume(folder: Path, fresh: Learner) -> Learner:
 def finish(folder: Path, run: Run, network: Network, curve: Curve) -> None:
     """The description of the weights comes after all else, and marks the run as finished."""
     _write_curve(folder, curve)
-    description = weights.Description(model=MODEL, rules=(run.kitchen.rules,))
+    description = validate(weights.Description, {"model": MODEL, "rules": [run.kitchen.rules]})
     weights.write_weights(folder, description, network)
     (folder / CHECKPOINT).unlink(missing_ok=True)
 

@@ -23,17 +23,17 @@ class Row(NamedTuple):
 
 class Replay(NamedTuple):
     rows: Row  # [ring, slot]
-    count: Int[Array, " ring"]
+    kept: Int[Array, " ring"]  # rows so far
 
     def add(self, row: Row, keeps: Bool[Array, " ring"]) -> Self:
         """Every ring is written to, but only one that `keeps` its row moves on from that slot."""
         rings, slots = self.rows.reward.shape
-        at = jnp.arange(rings), self.count % slots
+        at = jnp.arange(rings), self.kept % slots
 
         def write(rows: Array, new: Array) -> Array:
             return rows.at[at].set(new, unique_indices=True, mode="promise_in_bounds")
 
-        return self._replace(rows=jax.tree.map(write, self.rows, row), count=self.count + keeps)
+        return self._replace(rows=jax.tree.map(write, self.rows, row), kept=self.kept + keeps)
 
     def sample(
         self, draws: Float[Array, "2 batch"], length: int
@@ -41,7 +41,7 @@ class Replay(NamedTuple):
         """Stretches of rows as [time, batch], picked by uniform `draws`, and which are whole."""
         rings, slots = self.rows.reward.shape
         ring = (draws[0] * rings).astype(int)
-        count = self.count[ring]
+        count = self.kept[ring]
         starts = jnp.minimum(count, slots - 1) - length + 1
         first = count - length - (draws[1] * starts).astype(int)
         slot = (first + jnp.arange(length)[:, None]) % slots

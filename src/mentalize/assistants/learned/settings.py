@@ -4,10 +4,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from mentalize.kitchen.blueprint import Blueprint, Part
+from mentalize.kitchen.blueprint import COOK_TIME, Blueprint, Part
+from mentalize.kitchen.world import Kitchen
 
 MAX_EPISODES = 1_000_000
-SOUP_STEPS = 1_600_000  # of experience under the soup rules, whose games are long
+ERRANDS_AHEAD = 4  # the discount's horizon, in mean walks to a station
+SOUP_STEPS = 800_000  # of experience under the soup rules, whose games are long
 
 Input = Literal["cooks", "items", "recipe", "belief"]
 Inputs = Annotated[tuple[Input, ...], AfterValidator(lambda parts: tuple(sorted(set(parts))))]
@@ -20,28 +22,34 @@ class Interface(Part):
     maps: Literal["planes", "compact"] = "compact"
     without: Inputs = ()
     masks: bool = True  # it is shown where each skill leads, and cannot choose an impossible one
-    commit: int = Field(8, ge=1, le=1000)  # the most steps for which one choice of skill holds
+    commit: int = Field(
+        default=8, ge=1, le=1000
+    )  # the most steps for which one choice of skill holds
 
 
 class Tuning(Part):
     """The constants of Double DQN."""
 
-    episodes: int = Field(10_000, ge=1, le=MAX_EPISODES)
+    episodes: int = Field(default=10_000, ge=1, le=MAX_EPISODES)
     hidden: tuple[Width, Width] = (128, 64)
-    memory: int = Field(0, ge=0, le=1024)  # the units of a GRU; 0 for none
-    lanes: int = Field(64, ge=1, le=4096)  # games that are played side by side
-    updates: int = Field(1, ge=1, le=1024)  # after each step of all the lanes
-    batch: int = Field(32, ge=1, le=4096)  # stretches of play in an update
-    stretch: int = Field(7, ge=1, le=128)  # decisions in a stretch
-    trace: float = Field(0.6, ge=0, le=1)  # the lambda that mixes a stretch's n-step returns
-    replay: int = Field(32_768, ge=1, le=1 << 22)  # decisions that are kept
-    discount: float = Field(0.9, ge=0, lt=1)  # for each step, however long a decision holds
-    reward_scale: float = Field(0.1, gt=0)
-    learning_rate: float = Field(0.002, gt=0, le=1)
-    last_learning_rate: float = Field(0.0001, gt=0, le=1)
-    target_rate: float = Field(0.05, gt=0, le=1)  # the share that each update copies to the target
-    exploring_episodes: int = Field(200, ge=1)  # over which epsilon falls from 1
-    last_epsilon: float = Field(0.02, ge=0, le=1)
+    memory: int = Field(default=0, ge=0, le=1024)  # the units of a GRU; 0 for none
+    lanes: int = Field(default=64, ge=1, le=4096)  # games that are played side by side
+    updates: int = Field(default=1, ge=1, le=1024)  # after each step of all the lanes
+    batch: int = Field(default=32, ge=1, le=4096)  # stretches of play in an update
+    stretch: int = Field(default=7, ge=1, le=128)  # decisions in a stretch
+    trace: float = Field(
+        default=0.6, ge=0, le=1
+    )  # the lambda that mixes a stretch's n-step returns
+    replay: int = Field(default=32_768, ge=1, le=1 << 22)  # decisions that are kept
+    discount: float = Field(default=0.9, ge=0, lt=1)  # for each step, however long a decision holds
+    reward_scale: float = Field(default=0.1, gt=0)
+    learning_rate: float = Field(default=0.002, gt=0, le=1)
+    last_learning_rate: float = Field(default=0.0001, gt=0, le=1)
+    target_rate: float = Field(
+        default=0.05, gt=0, le=1
+    )  # the share that each update copies to the target
+    exploring_episodes: int = Field(default=200, ge=1)  # over which epsilon falls from 1
+    last_epsilon: float = Field(default=0.02, ge=0, le=1)
 
 
 class Run(Part):
@@ -83,10 +91,14 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 
 
-def preset_for(name: str, kitchen: Blueprint) -> dict[str, Any]:
-    """A soup takes several times as long as a sub-goal of a salad, so the learner looks further."""
-    if kitchen.rules == "salad":
-        return PRESETS[name]
-    episodes = max(SOUP_STEPS // kitchen.steps, 1)
-    soup = {"episodes": episodes, "exploring_episodes": max(episodes // 10, 1), "discount": 0.97}
-    return soup | {"learning_rate": 0.001} | PRESETS[name]
+def preset_for(name: str, kitchen: Kitchen) -> dict[str, Any]:
+    """The learner looks further ahead where walks are long, and where soups have to cook."""
+    horizon = max(ERRANDS_AHEAD * float(kitchen.paths.span), 10)
+    if kitchen.is_salad:
+        return {"discount": round(1 - 1 / horizon, 2)} | PRESETS[name]
+    episodes = max(SOUP_STEPS // kitchen.blueprint.steps, 1)
+    return {
+        "discount": round(1 - 1 / (horizon + COOK_TIME), 2),
+        "episodes": episodes,
+        "exploring_episodes": max(episodes // 5, 1),
+    } | PRESETS[name]

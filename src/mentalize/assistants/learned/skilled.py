@@ -50,7 +50,7 @@ class Skilled(eqx.Module):
         self.shares_floor = bool(np.any(can_meet & ~np.eye(kitchen.cooks, dtype=bool)))
 
     def init(self, view: View) -> Doing:
-        zero, nowhere = jnp.int32(0), jnp.full(len(self.skills.passes), WAIT, jnp.int32)
+        zero, nowhere = jnp.int32(0), jnp.full(self.skills.total, WAIT, jnp.int32)
         return Doing(zero, zero, Aim(nowhere, nowhere != WAIT), no_traffic(view))
 
     def look(

@@ -1,0 +1,171 @@
+"""What both adapters share: a game with open seats, its spaces, and its picture."""
+
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+from jaxtyping import Array, Int
+
+from mentalize.adapters.stepper import PlainStepper, Stepper
+from mentalize.assistants.learned.features import no_belief, subgoal_belief
+from mentalize.assistants.learned.settings import Interface
+from mentalize.assistants.learned.skilled import Skilled
+from mentalize.errors import InputError, unknown
+from mentalize.experiments.belief_mdp import BeliefMDP, Situation
+from mentalize.experiments.crew import load_crew
+from mentalize.formats.records import validate
+from mentalize.kitchen.goals import WAIT, Goals
+from mentalize.kitchen.planes import planes
+from mentalize.kitchen.rules import is_finished
+from mentalize.kitchen.skills import skills_of
+from mentalize.kitchen.state import State, View
+from mentalize.kitchen.things import Action
+from mentalize.kitchen.world import Kitchen
+from mentalize.partners.cook import Choice
+
+METADATA = {"render_modes": ["rgb_array", "ansi"], "render_fps": 6}
+
+
+class Moment(NamedTuple):
+    """Lists have an entry for each open seat."""
+
+    observations: list[Any]
+    infos: list[dict[str, Any]]
+    reward: float
+    terminated: bool
+    truncated: bool
+    must_choose: bool  # the first open seat's skill is done, stuck or out of time
+
+
+class OpenSeats:
+    def __init__(
+        self,
+        kitchen: Kitchen,
+        partners: tuple[str, ...],
+        seat: int,
+        mind: str | None,
+        actions: str,
+        commit: int,
+        render_mode: str | None,
+    ) -> None:
+        if actions not in ("moves", "skills"):
+            raise unknown("kind of actions", actions, ("moves", "skills"))
+        if render_mode is not None and render_mode not in METADATA["render_modes"]:  # type: ignore[operator]
+            raise unknown("render mode", render_mode, ("rgb_array", "ansi"))
+        self.kitchen, self.render_mode = kitchen, render_mode
+        self.has_skills, self.has_belief = actions == "skills", mind is not None
+        interface = validate(Interface, {"commit": commit})
+        crew = load_crew(kitchen, mind or "none", partners, (seat,))
+        self.mdp = BeliefMDP(crew, Skilled(kitchen, interface))
+        moves = tuple(action.name.lower() for action in Action)
+        self.action_names = skills_of(kitchen)[0] if self.has_skills else moves
+        self._game: Any = None
+        self._on_device = lru_cache(maxsize=4096)(lambda chosen: jnp.array(chosen, jnp.int32))
+
+    def action_space(self) -> spaces.Discrete:
+        return spaces.Discrete(len(self.action_names))
+
+    def observation_space(self) -> spaces.Space:
+        def space_of(name: str, like: Any) -> spaces.Box:
+            most = np.maximum(self.kitchen.recipes.todo, 1) if name == "recipe" else 1
+            return spaces.Box(0, most, like.shape, like.dtype)
+
+        def first_sight() -> Any:
+            return self._observation(self.kitchen.view(self.kitchen.start(), 0), None)
+
+        parts = {name: space_of(name, like) for name, like in jax.eval_shape(first_sight).items()}
+        return spaces.Dict(dict(parts)) if self.has_belief else parts["planes"]
+
+    def reset(self, random: np.random.Generator) -> Moment:
+        self._game, shown = self._stepper.start(random.integers(2**32, dtype=np.uint32))
+        return self._moment(*shown)
+
+    def step(self, *actions: Any) -> Moment:
+        if self._game is None:
+            raise ResetNeeded("call reset() before step()")
+        for action in actions:
+            if action not in range(len(self.action_names)):
+                raise InputError(f"actions are 0 to {len(self.action_names) - 1}, not {action!r}")
+        self._game, shown = self._stepper.step(self._game, self._on_device((*map(int, actions),)))
+        return self._moment(*shown)
+
+    @property
+    def state(self) -> State:
+        """All of it, hidden parts too."""
+        if self._game is None:
+            raise ResetNeeded("call reset() first")
+        return self._stepper.unpack(self._game)[0].shift.state
+
+    def render(self) -> Any:
+        from mentalize.views.picture import as_letters, as_pixels
+
+        if self.render_mode is None:
+            return None
+        draw = as_letters if self.render_mode == "ansi" else as_pixels
+        return draw(self.kitchen, jax.device_get(self.state))
+
+    @cached_property
+    def _stepper(self) -> Stepper | PlainStepper:
+        kind = Stepper if self.mdp.crew.is_compiled else PlainStepper
+        return kind(self._start, self._step, self.mdp.crew.learners)
+
+    def _moment(self, seen: list[dict[str, Array]], outcome: Array) -> Moment:
+        parts = [{name: np.array(part) for name, part in own.items()} for own in seen]
+        infos = [{"action_mask": own.pop("mask")} if self.has_skills else {} for own in parts]
+        reward, terminated, truncated, is_due = np.asarray(outcome).tolist()
+        observations = parts if self.has_belief else [own["planes"] for own in parts]
+        return Moment(observations, infos, reward, terminated > 0, truncated > 0, is_due > 0)
+
+    def _start(self, seed: Array) -> tuple[Any, Any]:
+        now = self.mdp.reset(jax.random.key(seed))
+        return self._show(
+            now if self.has_skills else Situation(now.shift, [], []), seed, 0.0, False
+        )
+
+    def _step(self, game: tuple[Situation, Array], actions: Int[Array, " seat"]) -> tuple[Any, Any]:
+        now, seed = game
+        if self.has_skills:
+            now, outcome = self.mdp.step(now, actions, _luck(seed, now, 0))
+            return self._show(now, seed, outcome.score, outcome.terminated | outcome.truncated)
+        moves = [Choice(action, jnp.int32(WAIT)) for action in actions]
+        shift, reward, done = self.mdp.crew.step(now.shift, moves)
+        return self._show(now._replace(shift=shift), seed, reward, done)
+
+    def _show(self, now: Situation, seed: Array, reward: Any, done: Any) -> tuple[Any, Any]:
+        crew, key, extras, is_due = self.mdp.crew, _luck(seed, now, 1), [], jnp.bool(True)
+        if self.has_skills:
+            now, learned, due = self.mdp.observe(now, key)
+            extras, is_due = [{"mask": row.astype(jnp.int8)} for row in learned.allowed], due[0]
+        else:
+            now = now._replace(shift=crew.prepare(now.shift, key))
+        seen = [*map(self._observation, crew.views(now.shift), crew.goals(now.shift))]
+        for own, extra in zip(seen, extras, strict=False):
+            own |= extra
+        finished = is_finished(now.shift.state)
+        outcome = jnp.array([reward, finished, done & ~finished, is_due], jnp.float32)
+        return (now, seed), (seen, outcome)
+
+    def _observation(self, view: View, goals: Goals | None) -> dict[str, Array]:
+        kitchen = self.kitchen
+        seen = {"planes": planes(kitchen, view)}
+        if not self.has_belief:
+            return seen
+        goals = goals or no_belief(kitchen)
+        theirs = jnp.where(jnp.arange(kitchen.cooks)[:, None] == view.cook, 0, goals.p).max(axis=0)
+        stations, blueprint = kitchen.floorplan.stations, kitchen.blueprint
+        cells = np.array([stations.get(cell, -1) for cell, _ in blueprint.letters()])
+        heading = jnp.where(cells < 0, 0, theirs[cells]).reshape(blueprint.height, blueprint.width)
+        beliefs = {"belief": subgoal_belief(view, goals), "heading": heading}
+        seen |= {name: jnp.clip(part, 0, 1).astype(jnp.float32) for name, part in beliefs.items()}
+        seen["recipe"] = view.state.todo.astype(jnp.uint8)
+        return {name: part for name, part in seen.items() if part.size}
+
+
+def _luck(seed: Array, now: Situation, use: int) -> Array:
+    """A key for this step and use. Any two words make a key, and `reset` has the one with a 0."""
+    moment = (2 * now.shift.state.time + use + 1).astype(jnp.uint32)
+    return jax.random.wrap_key_data(jnp.stack([moment, seed]), impl="threefry2x32")

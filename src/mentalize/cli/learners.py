@@ -1,0 +1,79 @@
+"""`mentalize reproduce learners`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from mentalize.cli.terminal import Json, Seed, one_core_a_task, print_json, print_table, progress
+from mentalize.cli.train import Ray
+
+QUICK_EFFORT = 0.1
+
+
+def learners(
+    out: Annotated[Path, typer.Option(help="The folder for the runs, the tables and the figure.")],
+    quick: Annotated[
+        bool, typer.Option("--quick", help="Two seeds, a tenth of the training and 16 games.")
+    ] = False,
+    seeds: Annotated[int | None, typer.Option(min=2, max=1000, help="Five by default.")] = None,
+    ray: Ray = None,
+    seed: Seed = 0,
+    json: Json = False,
+) -> None:
+    """Train learners where a mind is needed, and cross-play others with partners they never met.
+
+    Example: mentalize reproduce learners --quick --out results
+    """
+    one_core_a_task()
+    import polars as pl
+
+    from mentalize.experiments import learners as study
+    from mentalize.experiments.intervals import Interval
+    from mentalize.experiments.sweep import sweep
+    from mentalize.formats.tables import write_table
+    from mentalize.views.learning import plot_catching_up
+
+    numbers = range(seed, seed + (seeds or (2 if quick else 5)))
+    plan = out / "runs" / ("learners-quick" if quick else "learners"), numbers
+    effort = QUICK_EFFORT if quick else 1.0
+    need, cross = study.plan_need(*plan, effort), study.plan_cross_play(*plan, effort)
+    runs = {at: run for group in (need | cross).values() for at, run in group.items()}
+    with progress("Training", len(runs)) as advance:
+        for _ in sweep(runs, ray):
+            advance(1)
+    with progress("Playing", 2) as advance:
+        need_rows = list(study.need_rows(need, 16 if quick else 500))
+        advance(1)
+        cross_rows = list(study.cross_play_rows(cross, 16 if quick else 128))
+    write_table(out / "learners_need.csv", pl.DataFrame(need_rows))
+    write_table(out / "learners_cross_play.csv", pl.DataFrame(cross_rows))
+    plot_catching_up(need, out / "learners.png")
+    if json:
+        for row in need_rows + cross_rows:
+            print_json(row)
+        return
+
+    def interval(row: dict[str, Any], name: str) -> str:
+        bounds = row.get(f"{name}_low"), row.get(f"{name}_high")
+        return f"{Interval(row[name], *bounds):.1f}" if name in row else ""
+
+    print_table(
+        ["kitchen", "learner", "score", "gain over none", "steps to default's level"],
+        [
+            [
+                *(row["kitchen"], row["learner"], interval(row, "score"), interval(row, "gain")),
+                row.get("caught_up", "") or ("never" if "caught_up" in row else ""),
+            ]
+            for row in need_rows
+        ],
+    )
+    table: dict[tuple[str, str], list[str]] = {}
+    for row in cross_rows:
+        cell = f"{row['score']:.0f}" + "*" * row["met"]
+        table.setdefault((row["kitchen"], row["trained_with"]), []).append(cell)
+    print_table(
+        ["kitchen", "trained with", *study.PARTNERS, study.STRANGER],
+        [[*names, *cells] for names, cells in table.items()],
+        f"Scores with each partner (* met in training). Tables and a figure are in {out}.",
+    )

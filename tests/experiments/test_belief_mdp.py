@@ -1,0 +1,49 @@
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+
+from mentalize import load_kitchen
+from mentalize.experiments.crew import load_crew
+from mentalize.experiments.training import belief_mdp, plan_run
+from mentalize.kitchen.goals import WAIT
+from mentalize.kitchen.things import Action
+
+
+def test_a_game_draws_its_seat_and_partner_and_the_oracle_knows_her_goal_and_taste():
+    crew = load_crew(load_kitchen("cramped_room"), "oracle", ("idle", "varied"), (0, 1))
+
+    def first_moment(key):
+        shift = crew.prepare(crew.reset(key), key)
+        return shift, crew.goals(shift)[0]
+
+    keys = jax.random.split(jax.random.key(0), 64)
+    shift, goals = jax.device_get(jax.jit(jax.vmap(first_moment))(keys))
+    [drawn], hers, games = shift.memories, 1 - shift.first_seat, np.arange(64)
+    assert len({*zip(drawn.member.tolist(), hers.tolist(), strict=True)}) == 4
+    choice, is_idle = shift.choices[1], drawn.member == 0
+    assert (choice.action[is_idle] == Action.WAIT).all()
+    assert ((choice.goal == WAIT) == is_idle).all()
+    assert (goals.p[games, hers, choice.goal] == 1).all()
+    tastes = drawn.memories[1].character.taste * ~is_idle[:, None]
+    assert np.array_equal(goals.taste[games, hers], tastes)
+
+
+@pytest.mark.slow
+def test_with_two_learners_shaping_adds_only_a_difference_of_potentials():
+    mdp = belief_mdp(plan_run("cramped_room", "none", "self", discount=0.99))
+
+    def step(now, key):
+        now, seen, _ = mdp.observe(now, key)
+        skills = jax.random.categorical(key, jnp.log(seen.allowed))
+        now, outcome = mdp.step(now, skills, key)
+        return now, (outcome, mdp._potential(now.shift.state))
+
+    key = jax.random.key(0)
+    _, (outcome, potential) = jax.lax.scan(step, mdp.reset(key), jax.random.split(key, 400))
+    weights = 0.99 ** np.arange(400)
+    assert outcome.score.sum() > 0
+    assert (outcome.reward != outcome.score).any()
+    extra = (weights * (outcome.reward - outcome.score)).sum()
+    assert extra == pytest.approx(0.99**400 * potential[-1], abs=1e-3)
+    assert (outcome.truncated.tolist(), outcome.terminated.any()) == ([False] * 399 + [True], False)
