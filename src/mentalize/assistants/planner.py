@@ -102,6 +102,10 @@ class Planner(eqx.Module):
         actions = steer(kitchen, state, team.at[me].set(goal), plan.traffic.stalled)
         actions = actions.at[me].set(jnp.where(first_action == FREELY, actions[me], first_action))
         traffic, action = get_unstuck(kitchen, plan.traffic, view, goal, actions, route_key)
+        # It may walk off on a guess, but not take what it could never put down again.
+        is_guess = (goals.ticket.max() < 1 - PLAUSIBLE) & (cost[me, goal] >= NO_JOB)
+        is_final = ~jnp.any((kitchen.tiles == Tile.COUNTER) & kitchen.access[me])
+        action = jnp.where(is_guess & is_final & (action == Action.INTERACT), Action.WAIT, action)
         has_job = cheapest(cost[me]) != WAIT
         waited = jnp.where(has_job & (action != Action.INTERACT), plan.waited + 1, 0)
         plan = plan._replace(

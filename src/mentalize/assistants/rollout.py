@@ -10,7 +10,7 @@ from mentalize.kitchen.goals import WAIT, ticket_prior, with_ticket
 from mentalize.kitchen.jobs import NO_JOB, PLAUSIBLE, cautious_costs, cheapest, job_costs
 from mentalize.kitchen.routes import steer
 from mentalize.kitchen.rules import effect_of, is_finished, lapses, look, step
-from mentalize.kitchen.state import State
+from mentalize.kitchen.state import UNKNOWN, State
 from mentalize.kitchen.things import Action, Tile
 from mentalize.kitchen.world import Kitchen
 from mentalize.partners.traffic import IDLE_AFTER, STALLED_AFTER
@@ -77,11 +77,14 @@ def roll_out(
         cost = job_costs(kitchen, state, idle)
         if len(ticket_belief) == 1:
             return cost
-        # It must not count on knowing the secret that was drawn: it learns only what shows.
-        blind = with_ticket(state, jnp.int8(-1))
-        chances = evidence * ticket_prior(kitchen, blind)
-        mine = cautious_costs(kitchen, state, chances / chances.sum(), idle)
-        return jnp.where(kitchen.reads_ticket[:, None], cost, mine)
+
+        def in_the_dark() -> Float[Array, "cook station"]:
+            """It must not count on knowing the secret that was drawn: it learns what shows."""
+            chances = evidence * ticket_prior(kitchen, with_ticket(state, jnp.int8(UNKNOWN)))
+            mine = cautious_costs(kitchen, state, chances / chances.sum(), idle)
+            return jnp.where(kitchen.reads_ticket[:, None], cost, mine)
+
+        return jax.lax.cond(kitchen.reads_ticket.all(), lambda: cost, in_the_dark)
 
     def advance(t: Int[Array, ""], now: _Future) -> _Future:
         state, cost = now.state, costs(now.state, now.evidence)

@@ -37,7 +37,7 @@ def _draw_grid(rng: np.random.Generator, needed: str) -> list[str] | None:
     rooms = [labels == room for room in range(1, count + 1)]
     if not 1 <= count <= 2 or min(room.sum() for room in rooms) < (5 if count == 1 else 2):
         return None
-    # In a bare corridor two cooks can never pass, and the far one might be locked out for good.
+    # In a bare corridor two cooks can never pass, and may have no counter to hand things over.
     neighbours = ndimage.convolve(floor.astype(int), [[0, 1, 0], [1, 0, 1], [0, 1, 0]]) * floor
     if count == 1 and neighbours.max() < 3 and neighbours[floor].min() < 2:
         return None

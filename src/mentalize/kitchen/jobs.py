@@ -43,7 +43,7 @@ def job_costs(
     other, blocked = nearest_other(kitchen, state)
     patience = jnp.where(idle[other], FAR, PASSING_COST)[:, None]
     walk = jnp.minimum(distances(kitchen, state, blocked), distances(kitchen, state) + patience)
-    reach = walk < FAR
+    reach = (walk < FAR) & kitchen.access
     chores = list_chores(kitchen, state, reach)
 
     is_counter = kitchen.tiles == Tile.COUNTER

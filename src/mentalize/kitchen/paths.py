@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import jax
 import numpy as np
-from jaxtyping import Array, Float, Int
+from jaxtyping import Array, Bool, Float, Int
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra, floyd_warshall
 
@@ -68,3 +68,28 @@ def find_paths(plan: Floorplan) -> Paths:
     span = np.float32(walks.mean() if walks.size else 1)
     tables = moved.astype(np.int32), ahead.astype(np.int32), to_station, distance[..., :floors]
     return Paths(*jax.device_put((*tables, onward, span)))
+
+
+def find_access(
+    plan: Floorplan, paths: Paths, starts: Int[np.ndarray, "arrangement cook"]
+) -> Bool[np.ndarray, "cook station"]:
+    """The stations that each cook can ever face.
+
+    That is all of her room, unless it is a bare corridor: there cooks keep their order for good.
+    """
+    moved, ahead = np.asarray(paths.moved), np.asarray(paths.ahead)
+    apart = np.asarray(paths.to_floor)[-1]
+    exits = (moved != np.arange(len(moved))[:, None]).sum(axis=1)
+    access = np.zeros((starts.shape[1], plan.station_size), bool)
+    for cook, cells in enumerate(starts.T):
+        for first in np.unique((apart[np.unique(cells)] < FAR).argmax(axis=1)):
+            room = np.flatnonzero(apart[first] < FAR)
+            if exits[room].max() <= 2 and exits[room].min() < 2:
+                along = apart[room[exits[room].argmin()]]
+                places = along[starts[apart[first, cells] < FAR]]
+                before = (places < places[:, [cook]]).sum(axis=1).min()
+                after = ((places > places[:, [cook]]) & (places < FAR)).sum(axis=1).min()
+                room = room[(along[room] >= before) & (along[room] < len(room) - after)]
+            access[cook, ahead[room]] = True
+    access[:, -1] = False
+    return access

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import jax
 import numpy as np
-from jaxtyping import Array, Float, Int
+from jaxtyping import Array, Bool, Float, Int
 
 from mentalize.kitchen.blueprint import Blueprint, Order
-from mentalize.kitchen.paths import FAR, Paths
 from mentalize.kitchen.recipes import DISPENSED, orders_of
 from mentalize.kitchen.starts import Starts
 from mentalize.kitchen.things import CODES, DISH, ITEMS, POT_SIZE, SOUP_FOODS, Form, Item, Tile, raw
@@ -24,12 +23,14 @@ class PotPlans(NamedTuple):
 
 
 def plan_pots(
-    blueprint: Blueprint, tiles: Int[np.ndarray, " station"], paths: Paths, starts: Starts
+    blueprint: Blueprint,
+    tiles: Int[np.ndarray, " station"],
+    reach: Bool[np.ndarray, "cook station"],
+    starts: Starts,
 ) -> PotPlans:
     orders = orders_of(blueprint)
     menus = [(order,) for order in orders] if blueprint.tickets else [orders]
     lacks = np.zeros((len(menus), len(tiles), len(ITEMS), len(SOUP_FOODS)), np.int8)
-    reach = np.asarray(paths.to_station)[-1][np.asarray(starts.floors)[0]] < FAR
     lying = np.asarray(starts.items)[0]
     for pot in np.flatnonzero(tiles == Tile.POT):
         linked = _linked(reach, tiles, pot)

@@ -14,7 +14,7 @@ from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, UInt8
 from mentalize.kitchen import planes, rules
 from mentalize.kitchen.blueprint import Blueprint, Cell
 from mentalize.kitchen.floorplan import Floorplan, read_floorplan
-from mentalize.kitchen.paths import Paths, find_paths
+from mentalize.kitchen.paths import Paths, find_access, find_paths
 from mentalize.kitchen.pots import PotPlans, plan_pots
 from mentalize.kitchen.recipes import Recipes, orders_of, tabulate
 from mentalize.kitchen.sight import TICKET, Sight, survey
@@ -35,6 +35,7 @@ class Kitchen(eqx.Module):
     paths: Paths
     recipes: Recipes
     pots: PotPlans
+    access: Bool[Array, "cook station"]  # what each cook can ever face
     steps: Int[Array, ""]
     reads_ticket: Bool[Array, " cook"]
     ticket_every: Int[Array, ""]
@@ -148,12 +149,14 @@ def build(blueprint: Blueprint) -> Kitchen:
     orders, tickets = orders_of(blueprint), blueprint.tickets
     starts = list_starts(blueprint, plan)
     paths = _paths(plan)
+    access = find_access(plan, paths, np.asarray(starts.floors))
     tiles = np.zeros(plan.station_size, np.int8)
     tiles[: len(plan.tiles)] = plan.tiles
     seats = range(len(starts.held))
     readers = seats if tickets is None or tickets.seen_by is None else tickets.seen_by
     tables = {
         "tiles": tiles,
+        "access": access,
         "station_xy": _cells(plan.stations, plan.station_size),
         "floor_xy": _cells(plan.floors, plan.floor_size),
         "steps": np.int32(blueprint.steps),
@@ -164,7 +167,7 @@ def build(blueprint: Blueprint) -> Kitchen:
         **jax.device_put(tables),
         paths=paths,
         recipes=tabulate(blueprint.rules, orders, tickets is not None),
-        pots=plan_pots(blueprint, tiles, paths, starts),
+        pots=plan_pots(blueprint, tiles, access, starts),
         sight=survey(blueprint, plan, paths, np.isin(seats, readers)) if blueprint.sight else None,
         _starts=starts,
         _blueprint=blueprint,
