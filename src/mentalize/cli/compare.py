@@ -1,19 +1,25 @@
 """`mentalize compare`: the same games under each mind."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from mentalize.cli.compare_speakers import compare_speakers
 from mentalize.cli.game_options import Cooks, Rules, check_out
 from mentalize.cli.team_options import (
+    SPEAKERS,
     AssistantName,
     GameCount,
     KitchenName,
     PartnerName,
+    PartnerSight,
     Seat,
+    Sight,
     Steps,
     open_kitchen,
+    read_sight,
 )
 from mentalize.cli.terminal import (
     Json,
@@ -29,10 +35,18 @@ from mentalize.errors import InputError
 if TYPE_CHECKING:
     from mentalize.experiments.comparison import Comparison
 
+USUAL_MINDS = "none,default,oracle"
+
 
 def compare(
     kitchen: KitchenName,
-    minds: Annotated[str, typer.Option(help="With commas between.")] = "none,default,oracle",
+    minds: Annotated[
+        str | None, typer.Option(help="With commas between.", show_default=USUAL_MINDS)
+    ] = None,
+    speakers: Annotated[
+        str,
+        typer.Option("--speaker", "--speakers", help=f"{SPEAKERS}. Several are compared."),
+    ] = "default",
     assistant: AssistantName = "planner",
     partner: PartnerName = None,
     seat: Seat = 0,
@@ -40,27 +54,48 @@ def compare(
     steps: Steps = None,
     rules: Rules = None,
     cooks: Cooks = None,
+    sight: Sight = None,
+    partner_sight: PartnerSight = None,
+    message_cost: Annotated[
+        str, typer.Option(help="In points. Several are compared.", show_default="the kitchen's own")
+    ] = "",
     out: Annotated[Path | None, typer.Option(help="A plot (.png, .pdf or .svg).")] = None,
     seed: Seed = 0,
     json: Json = False,
 ) -> None:
     """Play the same games under each mind, and say whether the kitchen needs one.
 
+    Or under each speaker: mentalize compare blind_spots --speaker never,default --games 20
+
     Example: mentalize compare secret_order --minds none,default,oracle --games 40 --out need.png
     """
     check_out(out, (".png", ".pdf", ".svg"))
-    names = list(dict.fromkeys(name.strip() for name in minds.split(",") if name.strip()))
+    names, tellers = _listed(USUAL_MINDS if minds is None else minds), _listed(speakers)
+    if not tellers:
+        raise InputError("name at least one speaker, as in never,default", "--speaker")
     if not names:
         raise InputError("name at least one mind, as in none,default,oracle", "--minds")
     one_core_a_task()
     from mentalize.experiments.comparison import Comparison, results_of
     from mentalize.experiments.team import load_team
 
-    world = open_kitchen(kitchen, rules, cooks, steps)
-    teams = {name: load_team(world, assistant, name, partner, seat) for name in names}
+    worlds = [
+        open_kitchen(kitchen, rules, cooks, steps, sight, cost)
+        for cost in _listed(message_cost) or [None]  # type: ignore[list-item]
+    ]
+    world, unassumed = worlds[0], read_sight(partner_sight, "--partner-sight")
+    seating = {"partner": partner, "seat": seat, "partner_sight": unassumed}
+    if len(tellers) > 1 or len(worlds) > 1:
+        if minds is not None and len(names) > 1:
+            raise InputError("name one mind, to compare speakers or costs under it", "--minds")
+        costs = list(dict.fromkeys(one.blueprint.message_cost for one in worlds))
+        team = seating | {"assistant": assistant, "mind": minds and names[0]}
+        return compare_speakers(world, tellers, costs, games, seed, out, json, **team)
+    seated = partial(load_team, world, speaker=tellers[0], **seating)  # type: ignore[arg-type]
+    teams = {name: seated(assistant, name) for name in names}
     with progress("Cooking", games * (len(teams) + 1)) as advance:
         results = {name: results_of(team, games, seed, advance) for name, team in teams.items()}
-        scripted = load_team(world, "scripted", "none", partner, seat)
+        scripted = seated("scripted", "none")
         comparison = Comparison(results, results_of(scripted, games, seed, advance))
     if out:
         from mentalize.views.comparison import plot_comparisons
@@ -74,6 +109,10 @@ def compare(
     print(comparison.verdict)
     if out:
         print(f"Wrote {as_text(out)}")
+
+
+def _listed(text: str) -> list[str]:
+    return list(dict.fromkeys(name.strip() for name in text.split(",") if name.strip()))
 
 
 def print_comparison(comparison: "Comparison", title: str) -> None:

@@ -11,10 +11,15 @@ from mentalize.cli.team_options import (
     AssistantName,
     GameCount,
     KitchenName,
+    MessageCost,
     PartnerName,
+    PartnerSight,
     Seat,
+    Sight,
+    SpeakerName,
     Steps,
     open_kitchen,
+    read_sight,
 )
 from mentalize.cli.terminal import (
     Json,
@@ -37,11 +42,15 @@ def run(
         str | None, typer.Option(help="What reads the partner's goals.", show_default="default")
     ] = None,
     partner: PartnerName = None,
+    speaker: SpeakerName = "default",
     seat: Seat = 0,
     games: GameCount = 1,
     steps: Steps = None,
     rules: Rules = None,
     cooks: Cooks = None,
+    sight: Sight = None,
+    partner_sight: PartnerSight = None,
+    message_cost: MessageCost = None,
     out: Annotated[
         Path | None, typer.Option(help="The games (.jsonl), or a replay page (.html).")
     ] = None,
@@ -60,18 +69,21 @@ def run(
     from mentalize.formats.games import write_games
     from mentalize.views.played import write_played
 
-    team = load_team(open_kitchen(kitchen, rules, cooks, steps), assistant, mind, partner, seat)
+    world = open_kitchen(kitchen, rules, cooks, steps, sight, message_cost)
+    unassumed = read_sight(partner_sight, "--partner-sight")
+    team = load_team(world, assistant, mind, partner, seat, speaker, unassumed)
     is_page = out is not None and out.suffix.lower() == ".html"
-    scores, lengths = [], []
+    scores, lengths, messages = [], [], []
 
     def reported() -> Iterator["Played"]:
         with progress("Cooking", games) as advance:
             for played in play(team, games, seed, explain=is_page):
                 scores.append(played.score)
                 lengths.append(played.steps)
+                messages.append(played.messages)
                 if json:
                     line = {"game": played.number, "steps": played.steps, "score": played.score}
-                    print_json(line | {"messages": 0})
+                    print_json(line | {"messages": played.messages})
                 advance(1)
                 yield played
 
@@ -83,7 +95,10 @@ def run(
     else:
         write_games(out, (played.game(team) for played in reported()))
     if not json:
-        row = games, f"{mean_interval(scores):.1f}", f"{mean_interval(lengths):.1f}"
-        print_table(("games", "score", "steps"), [row], " with ".join(team.players))
+        columns = {"score": scores, "steps": lengths}
+        if team.speaker is not None:
+            columns["messages"] = messages
+        row = games, *(f"{mean_interval(column):.1f}" for column in columns.values())
+        print_table(("games", *columns), [row], " with ".join(team.players))
         if out:
             print(f"Wrote {as_text(out)}")

@@ -28,11 +28,11 @@ class Conversation:
 
     def __init__(self, team: Team, view: View, key: PRNGKeyArray) -> None:
         self.reader, self.speaker = Lanes(team.reader), Lanes(team.speaker)
-        self.reading = self.reader("init", view)
+        self.reading = self.reader("begin", view)
         self.memory = self.speaker.start("init", self.reading, key)
 
     def watch(self, view: View) -> None:
-        self.reading = self.reader("update", self.reading, view)
+        self.reading = self.reader("watch", self.reading, view)
 
     def speak(
         self,

@@ -71,6 +71,8 @@ def load_team(
 
 def _assumed_and_true(kitchen: Kitchen, seat: int, changes: FieldOfView) -> tuple[Kitchen, Kitchen]:
     assumed = kitchen.blueprint.sight or (EVERYTHING,)
+    # This refuses a cook who is not there.
+    fields_of_view(kitchen.blueprint.model_copy(update={"sight": (changes,)}), kitchen.cooks)
     differences = changes.model_dump(exclude_unset=True)
     true = tuple(
         field.model_copy(update=differences | {"cooks": (cook,)})

@@ -51,7 +51,7 @@ class _Remembers:
         recollection = self.recall(memory.recollection, view, rest[-1])
         own, choice = self.agent.act(memory.own, view._replace(state=recollection.state), *rest)
         if self.looks:
-            goes, action = _detour(self.kitchen, recollection, view.cook, choice)
+            goes, action = detour(self.kitchen, recollection, view.cook, choice)
             choice = choice._replace(
                 action=jnp.where(goes, action, choice.action),
                 goal=jnp.where(goes, WAIT, choice.goal),
@@ -96,7 +96,7 @@ def _recall(
 
 
 @jax.jit
-def _detour(
+def detour(
     kitchen: Kitchen, recollection: Recollection, cook: Int[Array, ""], choice: Any
 ) -> tuple[Bool[Array, ""], Int[Array, ""]]:
     is_busy = (choice.goal != WAIT) | (choice.action != Action.WAIT)

@@ -4,12 +4,14 @@ from collections.abc import Callable
 
 from mentalize.assistants.talk.rules import FalseBelief, Never, ShareAll
 from mentalize.assistants.talk.speaker import Speaker
+from mentalize.assistants.talk.weighing import Oracle, Weighing
 from mentalize.errors import unknown
 from mentalize.kitchen.world import Kitchen
 from mentalize.plugins import is_plugin, load_plugin
 
 SPEAKERS: dict[str, Callable[[Kitchen], Speaker]] = {
-    "default": lambda kitchen: Never(),
+    "default": lambda kitchen: Weighing(kitchen.bare(), kitchen.blueprint.message_cost),
+    "oracle": lambda kitchen: Oracle(kitchen.bare(), kitchen.blueprint.message_cost),
     "never": lambda kitchen: Never(),
     "share-all": lambda kitchen: ShareAll(kitchen.bare()),
     "false-belief": lambda kitchen: FalseBelief(kitchen.bare()),

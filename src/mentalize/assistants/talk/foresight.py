@@ -9,13 +9,11 @@ from jaxtyping import Array, Bool, Float, Int
 
 from mentalize.assistants.rollout import (
     LADLING,
-    LAST_SOUPS,
     SERVING,
     SUBGOAL,
     banked,
     horizon,
     progress_of,
-    share_of,
 )
 from mentalize.kitchen.goals import WAIT, ticket_prior
 from mentalize.kitchen.jobs import cautious_costs, cheapest, job_costs
@@ -95,6 +93,7 @@ def foresee(
     idle = (jnp.arange(kitchen.cooks) == me) & scene.is_idle
     length, time_left = horizon(kitchen), kitchen.steps - scene.state.time
     ends = (time_left > 0) & (time_left <= length)
+    length = jnp.where(ends, time_left, length)
 
     def advance(t: Int[Array, ""], future: _Future) -> _Future:
         state = future.state
@@ -119,7 +118,7 @@ def foresee(
         luck = look(hypothesis.looks, t)
         progress = progress_of(kitchen, after)
         gain = progress - future.progress + banked(kitchen, state, after, reward)
-        gain = gain * (1 - t / length) + ends * LAST_SOUPS * share_of(kitchen, state, reward)
+        points = errand_in_points(kitchen) * gain * (1 - t / length)
         is_stuck = (actions < Action.INTERACT) & (after.floor == state.floor)
         return _Future(
             state=after,
@@ -129,17 +128,18 @@ def foresee(
             goals=jnp.where(actions == Action.INTERACT, WAIT, goals),
             still=jnp.where(is_stuck, future.still + 1, 0),
             progress=progress,
-            value=future.value + jnp.where(ends & (t >= time_left), 0, gain),
+            # With the end in sight, what gets served counts as much as how soon things get done.
+            value=future.value + jnp.where(ends, (points + reward) / 2, points),
         )
 
     state = scene.state._replace(tickets=hypothesis.tickets)
     goals = jnp.full(kitchen.cooks, scene.goal).at[partners].set(hypothesis.goals)
     still, progress = jnp.zeros(kitchen.cooks, int), progress_of(kitchen, state)
     start = _Future(state, hypothesis.recollections, goals, still, progress, jnp.float32(0))
-    return _errand_in_points(kitchen) * jax.lax.fori_loop(0, length, advance, start).value
+    return jax.lax.fori_loop(0, length, advance, start).value
 
 
-def _errand_in_points(kitchen: Kitchen) -> Float[Array, ""] | float:
+def errand_in_points(kitchen: Kitchen) -> Float[Array, ""] | float:
     if kitchen.is_salad:
         return 1 / SUBGOAL
     return kitchen.recipes.values.max() / (kitchen.pots.worth.max() + LADLING + SERVING)

@@ -1,5 +1,7 @@
 """Speakers that go by a fixed rule and never weigh the cost."""
 
+from typing import ClassVar
+
 import equinox as eqx
 import jax
 import jax.numpy as jnp
@@ -15,7 +17,13 @@ from mentalize.minds.beliefs.joint import Reading
 from mentalize.partners.recollection import fact_values, sight_of
 
 
-class Never(eqx.Module):
+class Rule(eqx.Module):
+    """Its games are the same at any cost of a message, so a comparison plays them once."""
+
+    ignores_cost: ClassVar[bool] = True
+
+
+class Never(Rule):
     def init(self, reading: Reading, key: PRNGKeyArray) -> None:
         return None
 
@@ -25,7 +33,7 @@ class Never(eqx.Module):
         return None, unweighed(message())
 
 
-class FalseBelief(eqx.Module):
+class FalseBelief(Rule):
     """Tells every fact that a partner is more likely than not to be wrong about."""
 
     kitchen: Kitchen
@@ -40,7 +48,7 @@ class FalseBelief(eqx.Module):
         return None, _tell_first(self.kitchen, reading, doubt > 0.5, doubt)[0]
 
 
-class ShareAll(eqx.Module):
+class ShareAll(Rule):
     """Tells every change that a partner is not placed to see. It has no model of her beliefs."""
 
     kitchen: Kitchen

@@ -10,8 +10,6 @@ from mentalize.kitchen.world import Kitchen
 from mentalize.minds.beliefs.joint import Reading
 from mentalize.partners.recollection import OLD_FACT, OLD_ORDER, can_change
 
-SHORTLIST = 3  # messages that are weighed at a step, besides silence
-
 
 class Speech(NamedTuple):
     """A message, with what lay behind it."""

@@ -15,7 +15,7 @@ from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
 from mentalize.kitchen.goals import WAIT, Goals, name_goals, ticket_prior, with_ticket
 from mentalize.kitchen.rules import move
 from mentalize.kitchen.sight import TICKET
-from mentalize.kitchen.speech import Topic
+from mentalize.kitchen.speech import message
 from mentalize.kitchen.state import UNKNOWN, Message, State, View
 from mentalize.kitchen.things import ITEMS, Action
 from mentalize.kitchen.world import Kitchen
@@ -98,25 +98,36 @@ class Joint(eqx.Module):
     kitchen: Kitchen
     one_game_at_a_time: ClassVar[bool] = True
 
-    @jax.jit
     def init(self, view: View) -> Reading:
+        return self.tell(self.begin(view), message())
+
+    def update(self, belief: Reading, view: View) -> Reading:
+        return self.tell(self.watch(belief, view), message())
+
+    @jax.jit
+    def begin(self, view: View) -> Reading:
+        """Like `watch`, for the first state."""
         kitchen = self.kitchen
         own = remember(kitchen, knowing_nothing(kitchen, view), view)
         weights = jnp.full((kitchen.cooks - 1, PARTICLES), 1 / PARTICLES)
         reading = Reading(view.cook, own, None, weights)  # type: ignore[arg-type]
 
-        def begin(her: Int[Array, ""], key: PRNGKeyArray) -> Story:
+        def start(her: Int[Array, ""], key: PRNGKeyArray) -> Story:
             attention_key, look_key = jax.random.split(key)
             blank = knowing_nothing(kitchen, kitchen.view(own.state, her))
-            nothing = jnp.zeros(kitchen.stations)
-            story = Story(blank, self._attention(her, attention_key), nothing, nothing, nothing)
-            return self._ponder(her, self._look(her, story, own.state, look_key))
+            nothing, chances = (
+                jnp.zeros(kitchen.stations),
+                jnp.zeros((len(Action), kitchen.stations)),
+            )
+            story = Story(blank, self._attention(her, attention_key), nothing, nothing, chances)
+            return self._look(her, story, own.state, look_key)
 
         keys = _keys(view, weights.shape)
-        return reading._replace(stories=_for_each_story(begin)(reading.partners, keys))
+        return reading._replace(stories=_for_each_story(start)(reading.partners, keys))
 
     @jax.jit
-    def update(self, belief: Reading, view: View) -> Reading:
+    def watch(self, belief: Reading, view: View) -> Reading:
+        """The first half of a step: everybody has acted and looked. `tell` must follow."""
         own = remember(self.kitchen, belief.own, view)
         watched = view.sees_cook & (belief.own.unseen == 0)
         keys = _keys(view, (len(belief.weights), PARTICLES + 1))
@@ -127,19 +138,13 @@ class Joint(eqx.Module):
         return Reading(view.cook, own, follow(belief.partners, stories, keys[:, 1:]), weights)
 
     @jax.jit
-    def tell(self, belief: Reading, message: Message) -> Reading:
-        """The belief once everybody has heard `message`."""
+    def tell(self, belief: Reading, spoken: Message) -> Reading:
+        """The second half: they hear `spoken`, which may be silence, and choose their goals."""
 
         def told(her: Int[Array, ""], story: Story) -> Story:
-            heard = story._replace(recollection=hear(story.recollection, message))
-            return self._ponder(her, heard)
+            return self._ponder(her, story._replace(recollection=hear(story.recollection, spoken)))
 
-        stories = jax.lax.cond(
-            message.topic == Topic.SILENCE,
-            lambda: belief.stories,
-            lambda: _for_each_story(told)(belief.partners, belief.stories),
-        )
-        return belief._replace(stories=stories)
+        return belief._replace(stories=_for_each_story(told)(belief.partners, belief.stories))
 
     @jax.jit
     def goals(self, belief: Reading) -> Goals:
@@ -181,7 +186,7 @@ class Joint(eqx.Module):
             attention=jax.tree.map(partial(jnp.where, changes), fresh, story.attention),
             goal=story.goal * (truth.held[her] == before.held[her]),
         )
-        return self._ponder(her, self._look(her, story, truth, look_key))
+        return self._look(her, story, truth, look_key)
 
     def _look(self, her: Int[Array, ""], story: Story, truth: State, key: PRNGKeyArray) -> Story:
         kitchen, thinks = self.kitchen, story.recollection.state.tickets

@@ -1,0 +1,77 @@
+"""`mentalize reproduce blind-spots`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from mentalize.cli.terminal import (
+    Json,
+    Seed,
+    as_text,
+    one_core_a_task,
+    print_json,
+    print_table,
+    progress,
+)
+from mentalize.errors import unknown
+
+
+def blind_spots(
+    out: Annotated[Path, typer.Option(help="The folder for the tables and figures.")],
+    quick: Annotated[bool, typer.Option("--quick", help="8 games a row, not 500 or 100.")] = False,
+    only: Annotated[
+        list[str] | None, typer.Option(help="speakers, halves, partners, beliefs or costs.")
+    ] = None,
+    seed: Seed = 0,
+    json: Json = False,
+) -> None:
+    """Measure an assistant that both acts and tells, with a partner who cannot see everything.
+
+    Example: mentalize reproduce blind-spots --quick --out results
+    """
+    one_core_a_task()
+    import polars as pl
+
+    from mentalize.experiments.blind_spots import Study
+    from mentalize.formats.tables import write_table
+    from mentalize.views.speaking import plot_costs, plot_reliability
+
+    for name in set(only or ()) - {*Study.PARTS}:
+        raise unknown("part", name, Study.PARTS)
+    parts = [part for part in Study.PARTS if not only or part in only]
+    games, few = (8, 8) if quick else (500, 100)
+    with progress("Cooking", sum(Study.length(part, games, few) for part in parts)) as advance:
+        study = Study(games, few, seed, advance)
+        for part in parts:
+            rows = list(getattr(study, part)())
+            write_table(out / f"blind_spots_{part}.csv", pl.DataFrame([*map(_flat, rows)]))
+            if part == "beliefs":
+                plot_reliability(out / "blind_spots_beliefs.png", study.bins)
+            if part == "costs":
+                plot_costs(
+                    out / "blind_spots_costs.png", study.by_cost, f"blind_spots: {few} games"
+                )
+            if json:
+                for row in rows:
+                    print_json({"part": part} | _flat(row))
+                continue
+            style = ".3f" if part == "beliefs" else ".1f"
+            cells = [[_shown(value, style) for value in row.values()] for row in rows]
+            print_table([key.replace("_", " ") for key in rows[0]], cells)
+    if not json:
+        print(f"Intervals are 95%, paired by game. Tables and figures are in {as_text(out)}.")
+
+
+def _shown(value: object, style: str) -> str:
+    return format(value, style) if isinstance(value, float | tuple) else str(value or "")
+
+
+def _flat(row: dict[str, Any]) -> dict[str, Any]:
+    """A row with each interval as three columns."""
+    flat: dict[str, Any] = {}
+    for key, value in row.items():
+        is_interval = isinstance(value, tuple)
+        keys = (key, f"{key}_low", f"{key}_high") if is_interval else (key,)
+        flat |= zip(keys, value if is_interval else (value,), strict=True)
+    return flat

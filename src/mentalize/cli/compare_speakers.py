@@ -1,0 +1,46 @@
+"""`mentalize compare`, when it is given several speakers or costs."""
+
+from pathlib import Path
+from statistics import fmean
+from typing import TYPE_CHECKING, Any
+
+from mentalize.cli.terminal import as_text, print_json, print_table, progress
+
+if TYPE_CHECKING:
+    from mentalize.kitchen.world import Kitchen
+
+
+def compare_speakers(
+    kitchen: "Kitchen",
+    speakers: list[str],
+    costs: list[float],
+    games: int,
+    seed: int,
+    out: Path | None,
+    json: bool,
+    **team: Any,
+) -> None:
+    from mentalize.experiments.speaking import Hearings, baseline_of
+
+    with progress("Cooking", games * len(speakers) * len(costs)) as advance:
+        hearings = Hearings(kitchen, seed, advance, **team)
+        for speaker in speakers:  # refuse a wrong name before any game is played
+            hearings.team(speaker, costs[0])
+        tallies = [hearings.tally(speaker, games, cost) for cost in costs for speaker in speakers]
+    title = f"{kitchen.blueprint.name}: {games} games under each speaker"
+    if out:
+        from mentalize.views.speaking import plot_costs
+
+        plot_costs(out, tallies, title)
+    rows = []
+    for tally in tallies:
+        baseline = baseline_of(tallies, tally.cost)
+        if json:
+            print_json({"mind": team["mind"] or "default"} | tally.line(baseline))
+        gain = "baseline" if tally is baseline else f"{tally.gain(baseline):+.1f}"
+        score, messages = f"{fmean(tally.scores):.1f}", f"{fmean(tally.messages):.1f}"
+        rows.append((tally.speaker, f"{tally.cost:g}", score, gain, messages))
+    if not json:
+        print_table(("speaker", "cost", "score", "gain [95%]", "messages"), rows, title)
+        if out:
+            print(f"Wrote {as_text(out)}")

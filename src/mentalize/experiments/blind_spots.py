@@ -1,0 +1,101 @@
+"""What telling is worth in `blind_spots`: by speaker, by cost, by half, and by partner."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from mentalize.experiments.calibration import calibration_error, guess_beliefs, reliability
+from mentalize.experiments.intervals import Interval, mean_interval, paired_interval
+from mentalize.experiments.speaking import Hearings, Tally
+from mentalize.formats.kitchens import load_kitchen
+from mentalize.kitchen.blueprint import FieldOfView
+
+SPEAKERS = ("never", "default", "false-belief", "share-all")
+COSTS = (0.0, 1.0, 2.0, 4.0, 8.0)
+# The assistant and the speaker. An idle assistant only watches, like the speaker in the maze.
+HALVES = {
+    "neither": ("idle", "never"),
+    "telling alone": ("idle", "default"),
+    "acting alone": ("planner", "never"),
+    "both": ("planner", "default"),
+}
+PARTNERS = {
+    "as assumed": None,
+    "more forgetful": FieldOfView(forgets=0.05),
+    "sees less": FieldOfView(radius=2, cone=90, notices=0.3),
+}
+Row = dict[str, Any]
+
+
+class Study:
+    """Each part yields rows. `speakers` plays `games` games a row, and the others `few`."""
+
+    PARTS = ("speakers", "halves", "partners", "beliefs", "costs")
+
+    def __init__(self, games: int, few: int, seed: int, advance: Callable[[float], None]) -> None:
+        self.kitchen = load_kitchen("blind_spots")
+        self.games, self.few, self.seed, self.advance = games, few, seed, advance
+        self.usual = Hearings(self.kitchen, seed, advance)
+        self.by_cost: list[Tally] = []
+
+    @staticmethod
+    def length(part: str, games: int, few: int) -> int:
+        rows = {
+            "halves": len(HALVES),
+            "partners": 2 * len(PARTNERS),
+            "beliefs": 1,
+            "costs": len(COSTS) * len(SPEAKERS),
+        }
+        return games * len(SPEAKERS) if part == "speakers" else few * rows[part]
+
+    def speakers(self) -> Iterator[Row]:
+        tallies = {name: self.usual.tally(name, self.games) for name in SPEAKERS}
+        for name, tally in tallies.items():
+            yield _row({"speaker": name}, tally, default_ahead=tallies["default"].gain(tally))
+
+    def halves(self) -> Iterator[Row]:
+        idle = Hearings(self.kitchen, self.seed, self.advance, assistant="idle")
+        tallies = {
+            name: (idle if assistant == "idle" else self.usual).tally(speaker, self.few)
+            for name, (assistant, speaker) in HALVES.items()
+        }
+        for name, tally in tallies.items():
+            yield _row({"help": name}, tally, gain=tally.gain(tallies["neither"]))
+
+    def partners(self) -> Iterator[Row]:
+        for name, sight in PARTNERS.items():
+            other = Hearings(self.kitchen, self.seed, self.advance, partner_sight=sight)
+            hearings = other if sight else self.usual
+            never, default = (hearings.tally(one, self.few) for one in ("never", "default"))
+            labels = {"partner": name, "never": float(np.mean(never.scores))}
+            yield _row(labels, default, gain=default.gain(never))
+
+    def beliefs(self) -> Iterator[Row]:
+        team = self.usual.team("default", self.kitchen.blueprint.message_cost)
+        guesses = guess_beliefs(team, self.few, self.seed, self.advance)
+        self.bins = reliability(guesses)
+        mind = [game.mind.mean() for game in guesses]
+        for name in ("mind", "noticed_all", "knows_all"):
+            hits = [getattr(game, name).mean() for game in guesses]
+            yield {
+                "guess": name.replace("_", " "),
+                "games": self.few,
+                "accuracy": mean_interval(hits),
+                "mind_ahead": paired_interval(mind, hits),
+                "calibration_error": calibration_error(self.bins) if name == "mind" else None,
+            }
+
+    def costs(self) -> Iterator[Row]:
+        for cost in COSTS:
+            tallies = {name: self.usual.tally(name, self.few, cost) for name in SPEAKERS}
+            self.by_cost += tallies.values()
+            for name, tally in tallies.items():
+                yield _row(
+                    {"cost": cost, "speaker": name}, tally, gain=tally.gain(tallies["never"])
+                )
+
+
+def _row(labels: Row, tally: Tally, **differences: Interval) -> Row:
+    score, messages = mean_interval(tally.scores), float(np.mean(tally.messages))
+    return labels | {"games": len(tally.scores), "score": score, "messages": messages} | differences

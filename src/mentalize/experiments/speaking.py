@@ -1,0 +1,82 @@
+"""The same games under several speakers and costs of a message."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mentalize.experiments.intervals import Interval, mean_interval, paired_interval
+from mentalize.experiments.play import play
+from mentalize.experiments.team import Team, load_team
+from mentalize.kitchen.world import Kitchen, build
+
+
+class Tally(NamedTuple):
+    """One speaker's games at one cost, in game order."""
+
+    speaker: str
+    cost: float
+    scores: list[float]  # net of that cost
+    steps: list[int]
+    messages: list[int]
+
+    def first(self, games: int) -> "Tally":
+        return Tally(self.speaker, self.cost, *(column[:games] for column in self[2:]))
+
+    def at_cost(self, cost: float) -> "Tally":
+        """The same games, with their messages charged at another price."""
+        refunds = (self.cost - cost) * np.array(self.messages)
+        return self._replace(cost=cost, scores=(self.scores + refunds).round(4).tolist())
+
+    def gain(self, baseline: "Tally") -> Interval:
+        return paired_interval(self.scores, baseline.scores)
+
+    def line(self, baseline: "Tally") -> dict[str, Any]:
+        """For JSON."""
+        return self._asdict() | {
+            "baseline": baseline.speaker,
+            "score": mean_interval(self.scores)._asdict(),
+            "gain": self.gain(baseline)._asdict(),
+        }
+
+
+class Hearings:
+    """Plays each speaker's games when they are first asked for. `options` go to `load_team`."""
+
+    def __init__(
+        self,
+        kitchen: Kitchen,
+        seed: int = 0,
+        advance: Callable[[float], None] = lambda games: None,
+        **options: Any,
+    ) -> None:
+        self.kitchen, self.seed, self.advance = kitchen, seed, advance
+        self.load = partial(load_team, **options)
+        self.played: dict[tuple[str, float | None], Tally] = {}
+
+    def team(self, speaker: str, cost: float) -> Team:
+        priced = self.kitchen.blueprint.model_copy(update={"message_cost": cost})
+        return self.load(build(priced), speaker=speaker)
+
+    def tally(self, speaker: str, games: int, cost: float | None = None) -> Tally:
+        """A speaker that ignores the cost plays only once, whatever the costs."""
+        cost = self.kitchen.blueprint.message_cost if cost is None else cost
+        team = self.team(speaker, cost)
+        key = speaker, None if getattr(team.speaker, "ignores_cost", False) else cost
+        if key in self.played and len(self.played[key].scores) >= games:
+            self.advance(games)
+            return self.played[key].first(games).at_cost(cost)
+        tally = Tally(speaker, cost, [], [], [])
+        for played in play(team, games, self.seed):
+            tally.scores.append(played.score)
+            tally.steps.append(played.steps)
+            tally.messages.append(played.messages)
+            self.advance(1)
+        self.played[key] = tally
+        return tally
+
+
+def baseline_of(tallies: Sequence[Tally], cost: float) -> Tally:
+    """Gains count from `never` or, without it, from the first speaker."""
+    return min((t for t in tallies if t.cost == cost), key=lambda tally: tally.speaker != "never")

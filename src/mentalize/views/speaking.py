@@ -1,0 +1,62 @@
+"""Plots of what telling is worth in a kitchen, and of how well her beliefs are known."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from mentalize.experiments.calibration import Bin
+from mentalize.experiments.intervals import mean_interval
+from mentalize.experiments.speaking import Tally
+from mentalize.files import replacing
+
+# From Okabe and Ito's palette, which people with any colour blindness can tell apart.
+COLOURS = {
+    "default": "#0072B2",
+    "never": "#999999",
+    "oracle": "#E69F00",
+    "false-belief": "#D55E00",
+    "share-all": "#009E73",
+}
+
+
+def plot_costs(path: Path, tallies: Sequence[Tally], title: str) -> None:
+    """Each speaker's net score and messages, against the cost of a message."""
+    figure = Figure(figsize=(8.6, 3.6), layout="constrained")
+    scores, messages = figure.subplots(1, 2, sharex=True)
+    for speaker in dict.fromkeys(tally.speaker for tally in tallies):
+        own = sorted((t for t in tallies if t.speaker == speaker), key=lambda tally: tally.cost)
+        for axes, column in ((scores, "scores"), (messages, "messages")):
+            means = [mean_interval(getattr(tally, column)) for tally in own]
+            axes.errorbar(
+                [tally.cost for tally in own],
+                [one.mean for one in means],
+                [0 if one.high is None else one.high - one.mean for one in means],
+                label=speaker.replace("$", r"\$"),
+                color=COLOURS.get(speaker),
+                marker="o",
+                markersize=4,
+            )
+    scores.set_ylabel("Score, net of messages")
+    messages.set_ylabel("Messages a game")
+    for axes in (scores, messages):
+        axes.set_xlabel("Cost of a message")
+        axes.spines[["top", "right"]].set_visible(False)
+    figure.legend(*scores.get_legend_handles_labels(), loc="outside right center", frameon=False)
+    figure.suptitle(f"{title}, with 95% intervals", parse_math=False)
+    with replacing(path) as draft:
+        figure.savefig(draft, dpi=130)
+
+
+def plot_reliability(path: Path, bins: Sequence[Bin]) -> None:
+    figure = Figure(figsize=(4.2, 4), layout="constrained")
+    axes = figure.subplots()
+    facts, chance, share = np.array(bins).T
+    axes.plot([0, 1], [0, 1], color=COLOURS["never"], linestyle="--", linewidth=0.8)
+    axes.scatter(chance, share, 12 + 200 * np.sqrt(facts / facts.max()), COLOURS["default"])
+    axes.set_xlabel("The mind's chance that she has a fact right")
+    axes.set_ylabel("How often she has")
+    axes.spines[["top", "right"]].set_visible(False)
+    with replacing(path) as draft:
+        figure.savefig(draft, dpi=130)
