@@ -10,7 +10,14 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
 
 from mentalize.assistants.assistant import Decision
-from mentalize.assistants.rollout import FREELY, LONGEST_HORIZON, Guess, Option, roll_out
+from mentalize.assistants.rollout import (
+    FREELY,
+    LONGEST_HORIZON,
+    Guess,
+    Option,
+    is_at_work,
+    roll_out,
+)
 from mentalize.kitchen.goals import WAIT, Goals, distances, with_ticket, would_act
 from mentalize.kitchen.jobs import NO_JOB, PLAUSIBLE, cautious_costs, cheapest
 from mentalize.kitchen.paths import FAR
@@ -19,7 +26,7 @@ from mentalize.kitchen.rules import is_finished
 from mentalize.kitchen.state import State, View
 from mentalize.kitchen.things import EMPTY, Action, Tile
 from mentalize.kitchen.world import Kitchen
-from mentalize.partners.traffic import Traffic, get_unstuck, no_traffic, watch
+from mentalize.partners.traffic import Traffic, get_unstuck, has_acted, no_traffic, watch
 
 # Its options: the scripted cook's goal, its present one, a few others, and one of these first.
 SCRIPTED, PRESENT = 0, 1
@@ -30,6 +37,7 @@ RETHINK_EVERY = 4  # steps, when nothing has happened
 GUESSES = 4
 # In errands: what another option must gain, lest it dither over the luck of the draws.
 MARGIN = 0.03
+LUCK_MARGIN = 0.15  # more, with a partner who pauses at random
 PATIENCE = 25  # steps without an interaction, after which it does as a scripted cook would
 PACE_MEMORY = 0.05  # the weight of the last step in a partner's measured pace
 
@@ -37,7 +45,9 @@ PACE_MEMORY = 0.05  # the weight of the last step in a partner's measured pace
 class Plan(NamedTuple):
     traffic: Traffic
     goal: Int[Array, ""]
-    pace: Float[Array, " cook"]  # the share of steps in which each acts, when she has cause to
+    # How often each does something when she should make way, and when she should work.
+    pace: Float[Array, "cook 2"]
+    at_work: Bool[Array, " cook"]
     waited: Int[Array, ""]  # steps with a job to do, since its last interaction
     expected: Int[Array, " cook"]  # the goals that were likeliest at the last step
     ticket: Int[Array, ""]  # and the ticket
@@ -55,7 +65,8 @@ class Planner(eqx.Module):
         return Plan(
             traffic=no_traffic(view),
             goal=nothing,
-            pace=jnp.ones(cooks),
+            pace=jnp.ones((cooks, 2)),
+            at_work=jnp.ones(cooks, bool),
             waited=jnp.int32(0),
             expected=jnp.full(cooks, nothing),
             ticket=nothing,
@@ -74,7 +85,7 @@ class Planner(eqx.Module):
         options, is_open = _options(kitchen, state, me, cost[me], plan.goal)
 
         def weigh() -> tuple[Int[Array, ""], Int[Array, " option"], Float[Array, " option"]]:
-            guesses = _guesses(goals, jnp.where(plan.traffic.idle, 0, plan.pace), me, guess_key)
+            guesses = _guesses(goals, plan.pace * ~plan.traffic.idle[:, None], me, guess_key)
             imagine = partial(roll_out, kitchen, view.state, me, plan.traffic.still, goals.ticket)
             halves = jax.tree.map(lambda column: column.reshape(2, -1), options)
 
@@ -88,7 +99,10 @@ class Planner(eqx.Module):
             nothing = jnp.full(halves.goal.shape, -jnp.inf)
             values = jax.lax.fori_loop(0, 1 + is_delicate, weigh_half, nothing)
             values = jnp.where(is_open, values.ravel(), -jnp.inf)
-            habit = MARGIN * jnp.zeros(len(values)).at[SCRIPTED].set(1.0).at[PRESENT].set(1.2)
+            luck = 1 - plan.pace[:, 1].at[me].set(1).min()
+            habit = (MARGIN + LUCK_MARGIN * luck) * jnp.zeros(len(values)).at[SCRIPTED].set(1.0).at[
+                PRESENT
+            ].set(1.2)
             return jnp.argmax(values + habit), options.goal, values
 
         has_news = _has_news(kitchen, view, memory, plan) | (options.goal[PRESENT] != memory.goal)
@@ -109,18 +123,26 @@ class Planner(eqx.Module):
         has_job = cheapest(cost[me]) != WAIT
         waited = jnp.where(has_job & (action != Action.INTERACT), plan.waited + 1, 0)
         plan = plan._replace(
-            traffic=traffic, goal=goal, waited=waited, options=weighed, values=values
+            traffic=traffic,
+            goal=goal,
+            at_work=is_at_work(kitchen, state, team),
+            waited=waited,
+            options=weighed,
+            values=values,
         )
         return plan, Decision(action, goal, weighed, values)
 
 
 def _take_stock(plan: Plan, view: View, goals: Goals) -> Plan:
-    acted = view.state.actions != Action.WAIT
+    acted = (
+        has_acted(plan.traffic, view.state) | (view.state.actions == Action.INTERACT) & plan.at_work
+    )
+    observed = plan.traffic.expected[:, None] & jnp.stack([~plan.at_work, plan.at_work], axis=1)
     is_done = view.state.held[view.cook] != plan.traffic.held[view.cook]
     return plan._replace(
         traffic=watch(plan.traffic, view),
         goal=jnp.where(is_done, WAIT, plan.goal),
-        pace=plan.pace + PACE_MEMORY * plan.traffic.expected * (acted - plan.pace),
+        pace=plan.pace + PACE_MEMORY * observed * (acted[:, None] - plan.pace),
         expected=goals.p.argmax(axis=1).at[view.cook].set(WAIT),
         ticket=goals.ticket.argmax(),
     )
@@ -174,7 +196,7 @@ def _options(
 
 
 def _guesses(
-    goals: Goals, pace: Float[Array, " cook"], me: Int[Array, ""], key: PRNGKeyArray
+    goals: Goals, pace: Float[Array, "cook 2"], me: Int[Array, ""], key: PRNGKeyArray
 ) -> Guess:
     """Evenly spread draws, since a few independent ones would often miss a likely goal."""
     goal_key, ticket_key, taste_key, pace_key, next_key = jax.random.split(key, 5)
@@ -188,7 +210,7 @@ def _guesses(
     goal = jax.vmap(spread, out_axes=1)(goals.p, jax.random.split(goal_key, cooks))
     noise = jax.random.normal(taste_key, (GUESSES // 2, cooks, stations))
     taste = goals.taste + goals.taste_doubt * jnp.concatenate([noise, -noise])
-    chance = jax.random.uniform(pace_key, (GUESSES, LONGEST_HORIZON, cooks))
+    chance = jax.random.uniform(pace_key, (GUESSES, LONGEST_HORIZON, cooks, 1))
     upcoming = (jnp.arange(GUESSES) + jax.random.randint(next_key, (), 0, len(goals.ticket))) % len(
         goals.ticket
     )
@@ -196,5 +218,5 @@ def _guesses(
         goal=jnp.where(goal == stations - 1, WAIT, goal),
         tickets=jnp.stack([spread(goals.ticket, ticket_key), upcoming], axis=1),
         taste=jnp.where(is_me[:, None], 0, taste),
-        acts=is_me | (chance < pace),
+        acts=is_me[:, None] | (chance < pace),
     )

@@ -8,7 +8,7 @@ from jaxtyping import Array, Bool, Float, Int
 
 from mentalize.kitchen.goals import WAIT, ticket_prior, with_ticket
 from mentalize.kitchen.jobs import NO_JOB, PLAUSIBLE, cautious_costs, cheapest, job_costs
-from mentalize.kitchen.routes import steer
+from mentalize.kitchen.routes import SOON, steer
 from mentalize.kitchen.rules import effect_of, is_finished, lapses, look, step
 from mentalize.kitchen.state import UNKNOWN, State
 from mentalize.kitchen.things import Action, Tile
@@ -32,7 +32,7 @@ class Guess(NamedTuple):
     goal: Int[Array, " cook"]
     tickets: Int[Array, " 2"]  # the present one and the next
     taste: Float[Array, "cook station"]
-    acts: Bool[Array, "step cook"]  # or pauses
+    acts: Bool[Array, "step cook 2"]  # or pauses: when she has only to make way, and at work
 
 
 class Option(NamedTuple):
@@ -97,7 +97,9 @@ def roll_out(
         goal = jnp.where(keeps, now.goal, cheapest(preferred))
 
         meant = steer(kitchen, state, goal, now.still >= STALLED_AFTER)
-        actions = jnp.where(look(guess.acts, t), meant, Action.WAIT)
+        makes_way, works = look(guess.acts, t).T
+        acts = jnp.where(is_at_work(kitchen, state, goal), works, makes_way)
+        actions = jnp.where(acts, meant, Action.WAIT)
         is_set = is_me & (t == 0) & (option.first_action != FREELY)
         actions = jnp.where(is_set, option.first_action, actions)
         after, reward, _ = step(kitchen, state, actions)
@@ -123,6 +125,12 @@ def roll_out(
         start, goal, goal != WAIT, still, evidence, progress_of(kitchen, start), jnp.float32(0)
     )
     return jax.lax.fori_loop(0, jnp.where(ends, time_left, length), advance, now).value
+
+
+def is_at_work(kitchen: Kitchen, state: State, goal: Int[Array, " cook"]) -> Bool[Array, " cook"]:
+    """Whose goal can be done now. Anybody else who moves only makes way, or gets ready."""
+    station = goal % kitchen.stations
+    return _can_act(kitchen, state, station) & (look(state.timers, station) <= SOON)
 
 
 def _can_act(kitchen: Kitchen, state: State, station: Int[Array, " cook"]) -> Bool[Array, " cook"]:

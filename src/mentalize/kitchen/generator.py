@@ -28,7 +28,7 @@ def generate_kitchens(seed: int = 0, steps: int = 400) -> Iterator[Blueprint]:
 
 
 def _draw_grid(rng: np.random.Generator, needed: str) -> list[str] | None:
-    """One room, or two with a counter between them and a cook in each. None if it came out wrong."""
+    """One room, or two with a counter between them. None if it came out wrong."""
     width, height = rng.integers(*WIDTHS, endpoint=True), rng.integers(*HEIGHTS, endpoint=True)
     floor = np.pad(rng.random((height - 2, width - 2)) > rng.uniform(*ISLANDS), 1)
     if rng.random() < DIVIDED:

@@ -116,9 +116,11 @@ def _would_collide(
     """Who has to wait, so that the others' moves are not all undone."""
     others = ~jnp.eye(len(floor), dtype=bool)
     stays = (wanted == floor) | stalled
+    # With nobody else to hold up, one may push at a stalled cook: it shows that one wants by.
+    is_pushed = stalled & (len(floor) == 2)
     same_cell = (wanted[:, None] == wanted) & ~stays & (precedence > precedence[:, None])
-    swap = (wanted[:, None] == floor) & (floor[:, None] == wanted)
+    swap = (wanted[:, None] == floor) & (floor[:, None] == wanted) & ~is_pushed
     waits = jnp.any(others & (same_cell | swap), axis=1) & (wanted != floor)
     for _ in range(len(floor) - 1):
-        waits |= jnp.any(others & (wanted[:, None] == floor) & (stays | waits), axis=1)
+        waits |= jnp.any(others & (wanted[:, None] == floor) & (stays | waits) & ~is_pushed, axis=1)
     return waits

@@ -9,7 +9,7 @@ from jaxtyping import Array, Bool, Int, PRNGKeyArray
 from mentalize.kitchen.goals import WAIT, distances
 from mentalize.kitchen.paths import FAR
 from mentalize.kitchen.rules import look
-from mentalize.kitchen.state import View
+from mentalize.kitchen.state import State, View
 from mentalize.kitchen.things import Action
 from mentalize.kitchen.world import Kitchen
 
@@ -52,10 +52,15 @@ def no_traffic(view: View) -> Traffic:
     )
 
 
+def has_acted(traffic: Traffic, state: State) -> Bool[Array, " cook"]:
+    moved = (state.floor != traffic.floor) | (state.facing != traffic.facing)
+    return moved | (state.held != traffic.held)
+
+
 def watch(traffic: Traffic, view: View) -> Traffic:
     state = view.state
     handled = state.held != traffic.held
-    active = handled | (state.floor != traffic.floor) | (state.facing != traffic.facing)
+    active = has_acted(traffic, state)
     is_me = jnp.arange(len(active)) == view.cook
     return traffic._replace(
         floor=state.floor,
