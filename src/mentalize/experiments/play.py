@@ -71,6 +71,8 @@ def play(
 
 
 def _batch_size(team: Team, games: int) -> int:
+    if games == 1:
+        return 1
     if jax.default_backend() != "cpu":
         return GPU_BATCH if games > BATCH_SIZES[0] else BATCH_SIZES[0]
     if takes_turns(team.assistant) or takes_turns(team.reader):

@@ -1,4 +1,4 @@
-"""What a cook remembers in order to get along: who has stopped, and whether she herself is stuck."""
+"""What a cook remembers in order to get along: who has stopped, and whether she is stuck."""
 
 from typing import NamedTuple
 
