@@ -82,8 +82,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         # It leaves these open.
         "commit": 1,
         "exploring_episodes": 500,
-        "lanes": 16,
-        "updates": 4,
+        "updates": 16,  # one for every four steps, as in Mnih et al. 2015
         "replay": 50_000,
         "target_rate": 0.01,
     },
