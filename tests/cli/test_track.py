@@ -49,12 +49,16 @@ def test_a_pipe_gets_each_answer_at_once_and_survives_bad_lines():
         assert process.wait() == 0
 
 
-def test_a_recording_gets_the_same_beliefs_as_a_stream(cli, hand):
-    tracker = HandTracker()
-    lines = cli("track", hand, *OPTIONS, "--json").lines
-    for (person, _, t, x, y, _), line in zip(pl.read_csv(hand).rows(), lines, strict=True):
+def test_a_recording_gets_the_same_beliefs_as_a_stream(cli, hand, tmp_path):
+    """Even if its people took turns."""
+    rows, constants = pl.read_csv(hand), tmp_path / "constants.toml"
+    rows.sort("movement", maintain_order=True).write_csv(hand)
+    constants.write_text("habit = -3")
+    tracker = HandTracker(load_constants(constants))
+    lines = cli("track", hand, *OPTIONS, "--constants", constants, "--json").lines
+    for (person, _, t, x, y, _), line in zip(rows.rows(), lines, strict=True):
         assert (line["person"], line["t"]) == (person, t)
-        live = tracker.update(t, [x, y], PLACES, start=t == 0)
+        live = tracker.update(t, [x, y], PLACES, start=t == 0, person=person)
         assert line["goals"] == pytest.approx(live, abs=1e-4)
 
 
@@ -85,13 +89,28 @@ def test_fitted_to_people_who_never_waver_it_is_surer(cli, hand, tmp_path):
     assert max(fitted["log_loss"], given["log_loss"]) < default["log_loss"] / 2
 
 
+def test_people_who_take_each_target_once_give_a_negative_habit(cli, hand, tmp_path):
+    saved = tmp_path / "constants.toml"
+    cli("track", hand, *OPTIONS, "--fit", saved)
+    assert load_constants(saved).habit < 0
+    cli("track", hand, *OPTIONS, "--fit", saved, "--no-habit")
+    assert load_constants(saved).habit == 0
+
+
 def test_constants_of_the_first_format_still_open():
-    assert load_constants(Path(__file__).parents[1] / "samples/hand_constants_1.toml").resolve == 2
+    constants = load_constants(Path(__file__).parents[1] / "samples/hand_constants_1.toml")
+    assert (constants.resolve, constants.habit) == (2, 0)
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("format = 2", "upgrade"), ("resolv = 1", "did you mean 'resolve'"), ("aim = nan", "'aim'")],
+    [
+        ("format = 2", "upgrade"),
+        ("resolv = 1", "did you mean 'resolve'"),
+        ("aim = nan", "'aim'"),
+        ("aim = -1", "'aim'"),
+        ("habit = 99", "'habit'"),
+    ],
 )
 def test_bad_constants_exit_with_2(cli, tmp_path, text, message):
     (tmp_path / "constants.toml").write_text(text)

@@ -14,6 +14,7 @@ from mentalize.files import read_text
 
 if TYPE_CHECKING:
     from mentalize.formats.movements import Recording
+    from mentalize.minds.reach.fitting import Examples
     from mentalize.minds.reach.tracker import Constants
 
 TABLES = (".csv", ".parquet")
@@ -39,6 +40,7 @@ def track(
     constants: Annotated[Path | None, typer.Option(help="Constants saved by --fit.")] = None,
     score: Annotated[bool, typer.Option("--score", help="Score against 'chosen'.")] = False,
     fit: Annotated[Path | None, typer.Option(help="Cross-validate, fit and save here.")] = None,
+    habit: Annotated[bool, typer.Option(help="Let --fit learn from targets used before.")] = True,
     skip_start: Annotated[float, typer.Option(min=0, help="Score from this far out.")] = 0.0,
     skip_end: Annotated[float, typer.Option(min=0, help="Do not score this near a target.")] = 0.0,
     seed: Seed = 0,
@@ -55,7 +57,7 @@ def track(
         raise InputError("give the targets, either as --target NAME=X,Y or as --targets FILE")
     _check_outputs(out or [], fit, [file, targets])
     one_core_a_task()
-    from mentalize.minds.reach.stored import load_constants
+    from mentalize.minds.reach.stored import load_constants, save_constants
     from mentalize.minds.reach.tracker import DEFAULTS
 
     used = load_constants(constants) if constants else DEFAULTS
@@ -66,12 +68,17 @@ def track(
 
     recording = read_recording(file, targets or _fixed_targets(target or []))
     if score or fit:
-        name = "given" if constants else "default"
-        with located(file):
-            rows, used = _assess(recording, name, used, (skip_start, skip_end), bool(fit), seed)
-        if fit:
-            from mentalize.minds.reach.stored import save_constants
+        from mentalize.experiments import reaches
+        from mentalize.minds.reach.fitting import examples, without_habit
 
+        with located(file):
+            task = examples(recording, skip_start, skip_end)
+        name = "given" if constants else "default"
+        rows = [{"constants": name, "held_out": None, **reaches.score(task, used)._asdict()}]
+        if fit:
+            with located(file):
+                row, used = _fit(recording, task if habit else without_habit(task), seed)
+            rows.append(row)
             save_constants(fit, used)
         _print_scores(rows, json)
     if out or not (score or fit):
@@ -119,26 +126,17 @@ def _answer_stream(file: Path | None, constants: "Constants") -> None:
     answer_lines(lambda line: {"goals": hand.answer(line)}, source)
 
 
-def _assess(
-    recording: "Recording",
-    name: str,
-    constants: "Constants",
-    skips: tuple[float, float],
-    fits: bool,
-    seed: int,
-) -> tuple[list[dict[str, object]], "Constants"]:
+def _fit(
+    recording: "Recording", task: "Examples", seed: int
+) -> tuple[dict[str, object], "Constants"]:
+    """The cross-validated score, and the constants fitted to everything."""
     from mentalize.experiments import reaches
-    from mentalize.minds.reach import fitting
+    from mentalize.minds.reach.fitting import fit
 
-    examples = fitting.examples(recording, *skips)
-    rows = [{"constants": name, "held_out": None, **reaches.score(examples, constants)._asdict()}]
-    if fits:
-        held_out, unit = reaches.units(recording)
-        with progress("Cross-validating", reaches.FOLDS) as advance:
-            result = reaches.cross_validate(examples, unit, seed, advance)
-        rows.append({"constants": "fitted", "held_out": held_out, **result._asdict()})
-        constants = fitting.fit(examples)
-    return rows, constants
+    held_out, unit = reaches.units(recording)
+    with progress("Cross-validating", reaches.FOLDS) as advance:
+        result = reaches.cross_validate(task, unit, seed, advance)
+    return {"constants": "fitted", "held_out": held_out, **result._asdict()}, fit(task)
 
 
 def _print_scores(rows: list[dict[str, object]], json: bool) -> None:

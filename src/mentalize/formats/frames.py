@@ -31,6 +31,7 @@ class Frame(BaseModel):
     t: Number
     at: Point
     targets: Annotated[dict[Name, Point], Field(max_length=MAX_TARGETS)] | None = None
+    person: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
     start: bool = False
     gaze: Point | None = None
     eye: Point | None = None

@@ -25,7 +25,7 @@ Points = Float[np.ndarray, "sample 3"]
 
 @dataclass(frozen=True)
 class Recording:
-    """Samples, one movement after another. In the plane the third coordinate is 0."""
+    """Samples, person by person and movement by movement. In the plane, z is 0."""
 
     labels: pl.DataFrame  # for each sample, the columns that name its movement
     t: Float[np.ndarray, " sample"]
@@ -41,6 +41,12 @@ class Recording:
     @property
     def start(self) -> Bool[np.ndarray, " sample"]:
         return np.diff(self.movement, prepend=-1) != 0
+
+    @property
+    def new_person(self) -> Bool[np.ndarray, " sample"]:
+        if "person" not in self.labels.columns:
+            return np.arange(len(self.t)) == 0
+        return self.labels["person"].is_first_distinct().to_numpy()
 
     @property
     def origin(self) -> Points:
@@ -111,7 +117,9 @@ def _movements(table: Table, dimensions: int) -> tuple[np.ndarray, np.ndarray, p
     frame = pl.DataFrame([pl.Series("row", np.arange(len(table))), *map(table.texts, keys)])
     seen = table.cells.select(pl.any_horizontal(pl.col(AXES[:dimensions]).is_not_null()))
     first_row = pl.col("row").min().over(keys or pl.lit(0))
-    frame = frame.filter(seen.to_series()).with_columns(order=first_row).sort("order", "row")
+    arrival = pl.col("row").min().over("person" if "person" in keys else pl.lit(0))
+    frame = frame.filter(seen.to_series()).with_columns(order=first_row)
+    frame = frame.sort(arrival, "order", "row")
     if frame.is_empty():
         raise InputError("no row has a position", table.path)
     return (

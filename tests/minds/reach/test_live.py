@@ -6,6 +6,7 @@ from scipy.spatial.transform import Rotation
 
 from mentalize.errors import InputError
 from mentalize.minds.reach.live import HandTracker
+from mentalize.minds.reach.tracker import DEFAULTS
 
 PARTS = {"bolt": [-0.3, 0.4, 0.0], "nut": [0.0, 0.5, 0.0], "gear": [0.3, 0.4, 0.0]}
 HOME = [0.0, 0.0, 0.0]
@@ -104,6 +105,51 @@ def test_start_forgets_the_movement_and_keeps_the_targets():
     assert hand.update(0, HOME, start=True) == first
 
 
+CORNERS = {"east": [1, 0], "north": [0, 1], "west": [-1, 0]}
+
+
+def after_visits(habit, *ends, person=None):
+    """A tracker whose movements began in the middle of `CORNERS` and ended at `ends`."""
+    hand = HandTracker(DEFAULTS._replace(habit=habit))
+    for end in ends:
+        hand.update(0, [0, 0], CORNERS, start=True, person=person)
+        hand.update(1, end)
+    return hand
+
+
+@pytest.mark.parametrize("habit", [1.0, 0.0, -2.0])
+def test_the_prior_is_a_power_of_polyas_urn(habit):
+    hand = after_visits(habit, [1, 0], [0.9, 0.1], [0, 1], [0.3, 0], [1, 0], [0, -1])
+    belief = hand.update(0, [0, 0], start=True)
+    urn = np.array([5 + 3, 5 + 1, 5 + 0]) ** habit
+    shares = np.array([belief[name] for name in CORNERS]) / (1 - belief["none"])
+    assert shares == pytest.approx(urn / urn.sum(), abs=1e-5)
+
+
+def test_a_new_person_begins_a_movement_and_has_no_habits():
+    hand = after_visits(1.0, [1, 0], [1, 0], person="ann")
+    again = hand.update(0, [0, 0], start=True)
+    assert again["east"] > again["west"]
+    hand.update(1, [1, 0])
+    assert hand.update(0, [0, 0], person=2) == after_visits(1.0).update(0, [0, 0], CORNERS)
+
+
+def test_a_new_target_does_not_inherit_the_uses_of_one_that_went():
+    hand = after_visits(1.0, [1, 0], [0, 1], [1, 0])
+    targets = {"south": [0, -1], "north": [0, 1], "west": [-1, 0]}
+    belief = hand.update(0, [0, 0], targets, start=True)
+    assert belief["north"] > belief["south"] == pytest.approx(belief["west"])
+
+
+@pytest.mark.parametrize("habit", [2.0, -2.0])
+def test_the_hand_overrules_a_habit(habit):
+    hand = after_visits(habit, *[[1, 0]] * 20)
+    against = "west" if habit > 0 else "east"
+    for t, at in zip(*path([0, 0], CORNERS[against]), strict=True):
+        belief = hand.update(t, at, start=t == 0)
+    assert belief[against] > 0.9
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
@@ -114,6 +160,8 @@ def test_start_forgets_the_movement_and_keeps_the_targets():
         ({"t": 0, "at": HOME, "targets": {}}, "time runs backwards"),
         ({"t": 2, "at": HOME, "targets": {"none": HOME}}, "another name"),
         ({"t": 2, "at": HOME, "target": {}}, "did you mean 'targets'"),
+        ({"t": 2, "at": [0, 0], "person": "bo"}, "2 coordinates in a scene of 3"),
+        ({"t": 2, "at": HOME, "person": ["bo"]}, "key 'person'"),
         ({"t": True, "at": HOME}, "key 't'"),
     ],
 )

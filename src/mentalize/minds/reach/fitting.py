@@ -15,10 +15,10 @@ from mentalize.minds.reach.tracker import Constants, Cues
 
 # A fit starts from these and is drawn toward them. It does not use the defaults, which have
 # seen the public recordings, so cross-validation on those is fair.
-NEUTRAL = Constants(*[1.0] * len(Constants._fields))._replace(sharpness=4.0)
-# The pull toward them, as if each logarithm had a normal prior and each movement were one datum.
+NEUTRAL = Constants(*[1.0] * len(Constants._fields))._replace(sharpness=4.0, habit=0.0)
+# The pull toward them, as if each change had a normal prior and each movement were one datum.
 PULL = 0.25
-LOG_LIMIT = 6.0
+LARGEST_CHANGE = 6.0
 FLOOR = 1e-4
 MAX_EXAMPLES_BY_TARGETS = 2_000_000
 
@@ -78,10 +78,22 @@ def fit(examples: Examples, among: Bool[np.ndarray, " example"] | None = None) -
         loss, slope = _loss(change.astype(np.float32), examples, weights)
         return float(loss) + pull * change @ change, np.asarray(slope) + 2 * pull * change
 
-    bounds = [(-LOG_LIMIT, LOG_LIMIT)] * len(NEUTRAL)
+    bounds = [(-LARGEST_CHANGE, LARGEST_CHANGE)] * len(NEUTRAL)
     options = {"ftol": 1e-6, "maxfun": 200}
     best = minimize(objective, np.zeros(len(NEUTRAL)), jac=True, bounds=bounds, options=options)
-    return Constants(*(np.array(NEUTRAL) * np.exp(best.x)).tolist())
+    return Constants(*map(float, _changed(best.x.astype(np.float32))))
+
+
+def without_habit(examples: Examples) -> Examples:
+    """As if each movement were a new person's, so that a fit leaves `habit` at 0."""
+    return examples._replace(cues=examples.cues._replace(uses=0 * examples.cues.uses))
+
+
+@jax.jit
+def _changed(change: Float[Array, " constant"]) -> Constants:
+    """Positive constants change by a factor. `habit` may take either sign."""
+    scaled = Constants(*(jnp.array(NEUTRAL) * jnp.exp(change)))
+    return scaled._replace(habit=Constants(*change).habit)
 
 
 @jax.jit
@@ -89,6 +101,6 @@ def fit(examples: Examples, among: Bool[np.ndarray, " example"] | None = None) -
 def _loss(
     change: Float[Array, " constant"], examples: Examples, weights: Float[Array, " example"]
 ) -> Float[Array, ""]:
-    found = chances(examples, Constants(*(jnp.array(NEUTRAL) * jnp.exp(change))))
+    found = chances(examples, _changed(change))
     right = jnp.take_along_axis(found, examples.chosen[:, None], axis=1)[:, 0]
     return -weights @ jnp.log(right + FLOOR)

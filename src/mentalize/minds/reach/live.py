@@ -38,6 +38,7 @@ class HandTracker:
         self._places = np.zeros((0, 0))
         self._origin = np.zeros(0)
         self._time: float | None = None
+        self._person: str | None = None
         blank = np.zeros((FIRST_TARGET + FIRST_SLOTS, 4), np.float32)
         # One step now, so that the first real frame finds it compiled.
         self._reach, goals = _step(_first(blank), blank, self._constants)
@@ -50,19 +51,22 @@ class HandTracker:
         targets: Mapping[str, ArrayLike] | None = None,
         *,
         start: bool = False,
+        person: str | int | None = None,
         gaze: ArrayLike | None = None,
         eye: ArrayLike | None = None,
     ) -> dict[str, float]:
-        """Each target's probability, and that of `none`. `targets` hold until new ones come."""
-        points = {"t": t, "at": at, "gaze": gaze, "eye": eye}
-        line = {key: _plain(value) for key, value in points.items()}
+        """The chance of each target and of `none`. `targets` and `person` hold until changed."""
+        given = {"t": t, "at": at, "gaze": gaze, "eye": eye, "start": start, "person": person}
+        line = {key: _plain(value) for key, value in given.items()}
         places = targets and {name: _plain(place) for name, place in targets.items()}
-        return self.answer({**line, "targets": places, "start": start})
+        return self.answer({**line, "targets": places})
 
     def answer(self, line: object) -> dict[str, float]:
         """As `update`, for a parsed line of the live stream."""
         frame = validate(Frame, line)
-        start = frame.start or self._time is None
+        person = self._person if frame.person is None else frame.person
+        new_person = person != self._person
+        start = frame.start or new_person or self._time is None
         seconds = 0.0 if start or self._time is None else frame.t - self._time
         self._check(frame, start, seconds)
         before = self._slots
@@ -70,8 +74,9 @@ class HandTracker:
             self._place(frame.targets, len(frame.at))
         if start:
             self._origin = np.array(frame.at)
-        self._time = frame.t
-        rows = self._rows(frame, start, seconds, before)
+        self._time, self._person = frame.t, person
+        rows = self._rows(frame, before)
+        rows[CLOCK, :3] = min(seconds, LONGEST_GAP), start, new_person
         self._reach, goals = _step(self._reach, rows, self._constants)
         chances = np.asarray(goals).tolist()
         return {**{name: chances[slot] for name, slot in self._slots.items()}, NONE: chances[-1]}
@@ -100,13 +105,10 @@ class HandTracker:
         free = iter(sorted(set(range(room)) - set(kept.values())))
         self._slots = {name: kept[name] if name in kept else next(free) for name in targets}
 
-    def _rows(
-        self, frame: Frame, start: bool, seconds: float, before: dict[str, int]
-    ) -> Float[np.ndarray, "row 4"]:
+    def _rows(self, frame: Frame, before: dict[str, int]) -> Float[np.ndarray, "row 4"]:
         """Positions count from the movement's start, so that single precision is enough."""
         size = len(frame.at)
         rows = np.zeros((FIRST_TARGET + len(self._reach.cues.present), 4), np.float32)
-        rows[CLOCK, :2] = min(seconds, LONGEST_GAP), start
         rows[HAND, :size] = frame.at - self._origin
         rows[GAZE, :size] = frame.gaze or 0
         rows[EYE, :size] = (frame.eye or frame.at) - self._origin
@@ -142,6 +144,7 @@ def _step(
     sample = Sample(
         seconds=rows[CLOCK, 0],
         start=rows[CLOCK, 1] > 0,
+        new_person=rows[CLOCK, 2] > 0,
         at=points[HAND],
         targets=points[FIRST_TARGET:],
         present=status != EMPTY,

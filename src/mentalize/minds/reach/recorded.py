@@ -28,7 +28,7 @@ def track(
 
 def follow(recording: Recording) -> Iterator[tuple[np.ndarray, Cues]]:
     """Runs of sample numbers with their cues, which are padded to `CHUNK`."""
-    start, origin = recording.start, recording.origin
+    start, new_person, origin = recording.start, recording.new_person, recording.origin
     seconds = np.diff(recording.t, prepend=recording.t[0]).clip(0, LONGEST_GAP)
     reach = _first(np.zeros(3), len(recording.names))
     for first in range(0, len(start), CHUNK):
@@ -40,6 +40,7 @@ def follow(recording: Recording) -> Iterator[tuple[np.ndarray, Cues]]:
         samples = {
             "seconds": seconds[padded],
             "start": start[padded],
+            "new_person": new_person[padded],
             "at": recording.at[padded] - zero,
             "targets": np.nan_to_num(targets),
             "present": ~np.isnan(targets[..., 0]),

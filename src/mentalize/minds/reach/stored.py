@@ -8,13 +8,17 @@ from pydantic import Field, RootModel
 from mentalize.errors import InputError, located, unknown
 from mentalize.files import read_text, write_text
 from mentalize.formats.records import parse_toml, validate
-from mentalize.minds.reach.tracker import Constants
+from mentalize.minds.reach.tracker import DEFAULTS, Constants
 
 FORMAT = 1
 
 
-class _Values(RootModel):
+class _Positive(RootModel):
     root: dict[str, Annotated[float, Field(strict=True, gt=0, le=1e4)]]
+
+
+class _Signed(RootModel):
+    root: dict[str, Annotated[float, Field(strict=True, ge=-10, le=10)]]
 
 
 def load_constants(path: Path | str) -> Constants:
@@ -25,7 +29,8 @@ def load_constants(path: Path | str) -> Constants:
             raise InputError(f"its format is {version!r}, not {FORMAT}; upgrade mentalize")
         for key in sorted(set(values) - set(Constants._fields)):
             raise unknown("constant", key, Constants._fields)
-        return Constants(**validate(_Values, values).root)
+        signed = {"habit": values.pop("habit", DEFAULTS.habit)}
+        return Constants(**validate(_Positive, values).root, **validate(_Signed, signed).root)
 
 
 def save_constants(path: Path | str, constants: Constants) -> None:

@@ -3,6 +3,7 @@
 A Bayes filter that forgets old evidence says where she is heading now. She may not mean it yet:
 she is likelier to carry on if her aim is brisk and true, or the target is at hand. If she does
 change her mind, it is to somewhere near, that she is turning toward and has not backed away from.
+Both start from a prior that may favour, or shun, the targets that she has used before.
 """
 
 from typing import NamedTuple
@@ -30,6 +31,7 @@ PerTarget = Float[Array, " target"]
 SCENE_SECONDS = 30.0
 REACH = 0.05  # a hand this near a target is on it
 AT_HAND = 0.15
+USED = 0.25  # a movement that ends this near its nearest target has used it
 NEARBY = 0.4
 FARTHEST = 1e6
 STIRRING = 0.02  # scenes a second
@@ -47,13 +49,15 @@ AIM_SPREAD, AIM_LIMIT = 0.08, 0.6
 GAZE_SPREAD, GAZE_LIMIT = 0.02, 0.1
 GAZE_SECONDS = 0.2
 NONE_PRIOR = 0.1
+# Every target starts as if used this often. With a `habit` of 1 the prior is Pólya's urn.
+PRIOR_USES = 5.0
 NONE_RESOLVE = 0.7
 ARRIVAL_RESOLVE = 5.0
 LONGEST_GAP = 1e6  # seconds; all is forgotten long before
 
 
 class Constants(NamedTuple):
-    """What can be fitted. All are positive. The defaults come from people's mouse movements."""
+    """What can be fitted. All but `habit` are positive. The defaults come from mouse movements."""
 
     sharpness: float = 3.9  # the weight of heading as evidence
     resolve: float = 0.11  # the odds that she carries on, when slow and far off
@@ -63,6 +67,7 @@ class Constants(NamedTuple):
     bend: float = 0.51  # a path that bent toward it before a pause,
     retreat: float = 2.7  # and not having backed away from it before a pause
     gaze: float = 1.0  # the weight of gaze as evidence
+    habit: float = 0.0  # above 0 she returns to targets that she has used; below 0 she moves on
 
 
 DEFAULTS = Constants()
@@ -73,6 +78,7 @@ class Sample(NamedTuple):
 
     seconds: Scalar  # since the frame before
     start: Bool[Array, ""]
+    new_person: Bool[Array, ""]
     at: Vector
     targets: Float[Array, "target 3"]
     present: Bool[Array, " target"]
@@ -85,6 +91,7 @@ class Cues(NamedTuple):
     """All that the goals depend on. Evidence is a log likelihood ratio against `none`."""
 
     present: Bool[Array, " target"]
+    uses: PerTarget  # how many of her earlier movements ended there
     heading_evidence: PerTarget
     gaze_evidence: PerTarget
     distance: PerTarget
@@ -107,7 +114,7 @@ def init(at: Vector, slots: int) -> Reach:
     hand = resting(at)
     zero = hand.jitter.weight
     each = jnp.zeros(slots, at.dtype)
-    return Reach(hand, zero, Cues(each > 0, each, each, each, each, each, each, each, zero, zero))
+    return Reach(hand, zero, Cues(each > 0, *[each] * 8, speed=zero, rest=zero))
 
 
 def update(reach: Reach, sample: Sample) -> Reach:
@@ -115,6 +122,7 @@ def update(reach: Reach, sample: Sample) -> Reach:
     before, size, old = jax.tree.map(lambda a, b: jnp.where(sample.start, a, b), fresh, reach)
     present, seconds = sample.present, jnp.where(sample.start, 0, sample.seconds)
     known = present & sample.known
+    uses = (reach.cues.uses + sample.start * _ends_at(reach.cues)) * known * ~sample.new_person
     spread = (length(sample.targets - sample.at) * present).sum() / jnp.maximum(present.sum(), 1)
     size = jnp.maximum(size * jnp.exp(-seconds / SCENE_SECONDS), spread).clip(min=TINY**0.5)
     hand = move(before, sample.at, seconds, size)
@@ -147,6 +155,7 @@ def update(reach: Reach, sample: Sample) -> Reach:
     glance = jnp.where(sample.start, 1, seconds / GAZE_SECONDS)
     cues = Cues(
         present=present,
+        uses=uses,
         heading_evidence=relax(old.heading_evidence * known, evidence, rate * seconds),
         gaze_evidence=relax(old.gaze_evidence * known, looked, glance),
         distance=distance,
@@ -162,7 +171,8 @@ def update(reach: Reach, sample: Sample) -> Reach:
 
 def goals(cues: Cues, constants: Constants) -> Float[Array, " target+1"]:
     """The chance that she ends at each target, and last that she is going for none."""
-    heading = _weigh(_prior(cues.present), constants.sharpness * cues.heading_evidence)
+    habit = constants.habit * jnp.log1p(cues.uses / PRIOR_USES)
+    heading = _weigh(_prior(habit, cues.present), constants.sharpness * cues.heading_evidence)
     brisk = _briskness(cues.speed)
     at_hand = _within(AT_HAND, cues.distance) * cues.present
     resolve = jnp.log(constants.resolve) + constants.aim * brisk * cues.aim
@@ -175,19 +185,22 @@ def goals(cues: Cues, constants: Constants) -> Float[Array, " target+1"]:
         + constants.bend * cues.rest * cues.bend
         - constants.retreat * cues.rest * cues.retreat
     )
-    elsewhere = _prior(cues.present) * jnp.append(_relative(lure, cues.present), 1)
+    elsewhere = _prior(habit + lure, cues.present)
     ends = carries_on + jnp.maximum(1 - carries_on.sum(), 0) * elsewhere
     return _weigh(ends, constants.gaze * cues.gaze_evidence)
 
 
-def _prior(present: Bool[Array, " target"]) -> Float[Array, " target+1"]:
-    shares = jnp.append((1 - NONE_PRIOR) * present / jnp.maximum(present.sum(), 1), NONE_PRIOR)
+def _ends_at(cues: Cues) -> Bool[Array, " target"]:
+    """The target that the movement has used if it ends now. There may be none."""
+    distance = jnp.where(cues.present, cues.distance, jnp.inf)
+    return (jnp.arange(len(distance)) == distance.argmin()) & (distance < USED)
+
+
+def _prior(lure: PerTarget, present: Bool[Array, " target"]) -> Float[Array, " target+1"]:
+    """`none` keeps its share, and the targets divide the rest by a softmax."""
+    targets = jax.nn.softmax(jnp.where(present, lure, -1e9)) * present
+    shares = jnp.append((1 - NONE_PRIOR) * targets, NONE_PRIOR)
     return shares / shares.sum()
-
-
-def _relative(lure: PerTarget, present: Bool[Array, " target"]) -> PerTarget:
-    """Weights whose mean over the targets is 1, so that `none` keeps its share."""
-    return jax.nn.softmax(jnp.where(present, lure, -1e9)) * present.sum()
 
 
 def _weigh(belief: Float[Array, " target+1"], evidence: PerTarget) -> Float[Array, " target+1"]:
