@@ -9,6 +9,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
 
+from mentalize.assistants.acquaintance import Acquaintance, get_to_know, knowing_scripts, strangers
 from mentalize.assistants.assistant import Decision
 from mentalize.assistants.rollout import (
     FREELY,
@@ -26,7 +27,7 @@ from mentalize.kitchen.rules import is_finished
 from mentalize.kitchen.state import State, View
 from mentalize.kitchen.things import EMPTY, Action, Tile
 from mentalize.kitchen.world import Kitchen
-from mentalize.partners.traffic import Traffic, get_unstuck, has_acted, no_traffic, watch
+from mentalize.partners.traffic import Traffic, get_unstuck, no_traffic, watch
 
 # Its options: the scripted cook's goal, its present one, a few others, and one of these first.
 SCRIPTED, PRESENT = 0, 1
@@ -39,15 +40,12 @@ GUESSES = 4
 MARGIN = 0.03
 LUCK_MARGIN = 0.15  # more, with a partner who pauses at random
 PATIENCE = 25  # steps without an interaction, after which it does as a scripted cook would
-PACE_MEMORY = 0.05  # the weight of the last step in a partner's measured pace
 
 
 class Plan(NamedTuple):
     traffic: Traffic
+    known: Acquaintance
     goal: Int[Array, ""]
-    # How often each does something when she should make way, and when she should work.
-    pace: Float[Array, "cook 2"]
-    at_work: Bool[Array, " cook"]
     waited: Int[Array, ""]  # steps with a job to do, since its last interaction
     expected: Int[Array, " cook"]  # the goals that were likeliest at the last step
     ticket: Int[Array, ""]  # and the ticket
@@ -64,9 +62,8 @@ class Planner(eqx.Module):
         cooks, nothing, count = self.kitchen.cooks, jnp.int32(WAIT), 2 + OTHER_GOALS + len(FIRSTS)
         return Plan(
             traffic=no_traffic(view),
+            known=strangers(cooks),
             goal=nothing,
-            pace=jnp.ones((cooks, 2)),
-            at_work=jnp.ones(cooks, bool),
             waited=jnp.int32(0),
             expected=jnp.full(cooks, nothing),
             ticket=nothing,
@@ -79,73 +76,96 @@ class Planner(eqx.Module):
     ) -> tuple[Plan, Decision]:
         kitchen, me = self.kitchen, view.cook
         guess_key, route_key = jax.random.split(key)
-        plan = _take_stock(memory, view, goals)
-        state = with_ticket(view.state, plan.ticket)
-        cost = cautious_costs(kitchen, state, goals.ticket, plan.traffic.idle)
+        traffic = watch(memory.traffic, view)
+        known = get_to_know(memory.known, memory.traffic, view.state)
+        state = with_ticket(view.state, goals.ticket.argmax())
+        cost = cautious_costs(kitchen, state, goals.ticket, traffic.idle)
+        if len(goals.ticket) == 1:
+            goals = knowing_scripts(goals, known, cheapest(cost))
+        is_done = state.held[me] != memory.traffic.held[me]
+        plan = memory._replace(
+            traffic=traffic,
+            known=known,
+            goal=jnp.where(is_done, WAIT, memory.goal),
+            expected=goals.p.argmax(axis=1).at[me].set(WAIT),
+            ticket=goals.ticket.argmax(),
+        )
+
         options, is_open = _options(kitchen, state, me, cost[me], plan.goal)
-
-        def weigh() -> tuple[Int[Array, ""], Int[Array, " option"], Float[Array, " option"]]:
-            guesses = _guesses(goals, plan.pace * ~plan.traffic.idle[:, None], me, guess_key)
-            imagine = partial(roll_out, kitchen, view.state, me, plan.traffic.still, goals.ticket)
-            halves = jax.tree.map(lambda column: column.reshape(2, -1), options)
-
-            def weigh_half(half: Int[Array, ""], values: Array) -> Array:
-                some = jax.tree.map(lambda column: column[half], halves)
-                futures = jax.vmap(jax.vmap(imagine, (None, 0)), (0, None))(some, guesses)
-                return values.at[half].set(futures.mean(axis=1))
-
-            # The second half, a step aside or a pause, matters only near somebody or in doubt.
-            is_delicate = _is_close(kitchen, view) | (goals.ticket.max() < 1 - PLAUSIBLE)
-            nothing = jnp.full(halves.goal.shape, -jnp.inf)
-            values = jax.lax.fori_loop(0, 1 + is_delicate, weigh_half, nothing)
-            values = jnp.where(is_open, values.ravel(), -jnp.inf)
-            luck = 1 - plan.pace[:, 1].at[me].set(1).min()
-            habit = (MARGIN + LUCK_MARGIN * luck) * jnp.zeros(len(values)).at[SCRIPTED].set(1.0).at[
-                PRESENT
-            ].set(1.2)
-            return jnp.argmax(values + habit), options.goal, values
-
         has_news = _has_news(kitchen, view, memory, plan) | (options.goal[PRESENT] != memory.goal)
         best, weighed, values = jax.lax.cond(
-            has_news & ~is_finished(state), weigh, lambda: (PRESENT, plan.options, plan.values)
+            has_news & ~is_finished(state),
+            lambda: self._weigh(plan, view, goals, options, is_open, guess_key),
+            lambda: (PRESENT, plan.options, plan.values),
         )
         best = jnp.where(plan.waited > PATIENCE + 2 * kitchen.paths.span, SCRIPTED, best)
-        goal, first_action = options.goal[best], options.first_action[best]
+        choice = Option(options.goal[best], options.first_action[best])
+        plan, action = self._pursue(plan, view._replace(state=state), cost, choice, route_key)
 
-        team = jnp.where(plan.expected == kitchen.stations - 1, cheapest(cost), plan.expected)
-        actions = steer(kitchen, state, team.at[me].set(goal), plan.traffic.stalled)
-        actions = actions.at[me].set(jnp.where(first_action == FREELY, actions[me], first_action))
-        traffic, action = get_unstuck(kitchen, plan.traffic, view, goal, actions, route_key)
         # It may walk off on a guess, but not take what it could never put down again.
-        is_guess = (goals.ticket.max() < 1 - PLAUSIBLE) & (cost[me, goal] >= NO_JOB)
+        is_guess = (goals.ticket.max() < 1 - PLAUSIBLE) & (cost[me, choice.goal] >= NO_JOB)
         is_final = ~jnp.any((kitchen.tiles == Tile.COUNTER) & kitchen.access[me])
         action = jnp.where(is_guess & is_final & (action == Action.INTERACT), Action.WAIT, action)
         has_job = cheapest(cost[me]) != WAIT
         waited = jnp.where(has_job & (action != Action.INTERACT), plan.waited + 1, 0)
-        plan = plan._replace(
-            traffic=traffic,
-            goal=goal,
-            at_work=is_at_work(kitchen, state, team),
-            waited=waited,
-            options=weighed,
-            values=values,
+        plan = plan._replace(waited=waited, options=weighed, values=values)
+        return plan, Decision(action, choice.goal, weighed, values)
+
+    def _weigh(
+        self,
+        plan: Plan,
+        view: View,
+        goals: Goals,
+        options: Option,
+        is_open: Bool[Array, " option"],
+        key: PRNGKeyArray,
+    ) -> tuple[Int[Array, ""], Int[Array, " option"], Float[Array, " option"]]:
+        """The best option, with the goals and values of them all."""
+        kitchen, me, pace = self.kitchen, view.cook, plan.known.pace
+        guesses = _guesses(goals, pace * ~plan.traffic.idle[:, None], me, key)
+        imagine = partial(roll_out, kitchen, view.state, me, plan.traffic.still, goals.ticket)
+        halves = jax.tree.map(lambda column: column.reshape(2, -1), options)
+
+        def weigh_half(half: Int[Array, ""], values: Array) -> Array:
+            some = jax.tree.map(lambda column: column[half], halves)
+            futures = jax.vmap(jax.vmap(imagine, (None, 0)), (0, None))(some, guesses)
+            return values.at[half].set(futures.mean(axis=1))
+
+        # The second half, a step aside or a pause, matters only near somebody or in doubt.
+        is_delicate = _is_close(kitchen, view) | (goals.ticket.max() < 1 - PLAUSIBLE)
+        nothing = jnp.full(halves.goal.shape, -jnp.inf)
+        values = jax.lax.fori_loop(0, 1 + is_delicate, weigh_half, nothing)
+        values = jnp.where(is_open, values.ravel(), -jnp.inf)
+        margin = MARGIN + LUCK_MARGIN * (1 - pace[:, 1].at[me].set(1).min())
+        habit = margin * jnp.zeros(len(values)).at[SCRIPTED].set(1.0).at[PRESENT].set(1.2)
+        return jnp.argmax(values + habit), options.goal, values
+
+    def _pursue(
+        self,
+        plan: Plan,
+        view: View,
+        cost: Float[Array, "cook station"],
+        choice: Option,
+        key: PRNGKeyArray,
+    ) -> tuple[Plan, Int[Array, ""]]:
+        """Its move, and a note of what it expects of the others."""
+        kitchen, state, me = self.kitchen, view.state, view.cook
+        scripted = cheapest(cost)
+        expected = jnp.where(plan.expected == kitchen.stations - 1, scripted, plan.expected)
+        teams = jnp.stack([expected.at[me].set(choice.goal), scripted])
+        actions, by_script = jax.vmap(steer, (None, None, 0, None))(
+            kitchen, state, teams, plan.traffic.stalled
         )
-        return plan, Decision(action, goal, weighed, values)
-
-
-def _take_stock(plan: Plan, view: View, goals: Goals) -> Plan:
-    acted = (
-        has_acted(plan.traffic, view.state) | (view.state.actions == Action.INTERACT) & plan.at_work
-    )
-    observed = plan.traffic.expected[:, None] & jnp.stack([~plan.at_work, plan.at_work], axis=1)
-    is_done = view.state.held[view.cook] != plan.traffic.held[view.cook]
-    return plan._replace(
-        traffic=watch(plan.traffic, view),
-        goal=jnp.where(is_done, WAIT, plan.goal),
-        pace=plan.pace + PACE_MEMORY * observed * (acted[:, None] - plan.pace),
-        expected=goals.p.argmax(axis=1).at[view.cook].set(WAIT),
-        ticket=goals.ticket.argmax(),
-    )
+        mine = jnp.where(choice.first_action == FREELY, actions[me], choice.first_action)
+        traffic, action = get_unstuck(
+            kitchen, plan.traffic, view, choice.goal, actions.at[me].set(mine), key
+        )
+        known = plan.known._replace(
+            at_work=is_at_work(kitchen, state, expected),
+            scripted_action=by_script,
+            was_close=_is_close(kitchen, view),
+        )
+        return plan._replace(traffic=traffic, known=known, goal=choice.goal), action
 
 
 def _is_close(kitchen: Kitchen, view: View) -> Bool[Array, ""]:

@@ -15,6 +15,7 @@ from mentalize.kitchen.routes import nearest_other
 from mentalize.kitchen.state import State
 from mentalize.kitchen.things import Tile
 from mentalize.kitchen.world import Kitchen
+from mentalize.partners.traffic import IDLE_AFTER
 
 
 def longest_stall(game: Game, cook: int) -> int:
@@ -26,7 +27,9 @@ def longest_stall(game: Game, cook: int) -> int:
     """
     played, kitchen = replay(game), game.kitchen
     states = played.states
-    _, has_job = scan_in_chunks(_has_job, kitchen.bare(), None, states)
+    earlier = states.floor[np.maximum(np.arange(game.steps + 1) - IDLE_AFTER, 0)]
+    in_the_way = (states.floor == earlier) & (np.arange(kitchen.cooks) != cook)
+    _, has_job = scan_in_chunks(_has_job, kitchen.bare(), None, (states, in_the_way))
     pots = states.items[:, np.asarray(kitchen.tiles) == Tile.POT]
     seen: set[bytes] = set()
     stalled = []
@@ -39,7 +42,11 @@ def longest_stall(game: Game, cook: int) -> int:
     return max((len(list(run)) for stalls, run in groupby(stalled) if stalls), default=0)
 
 
-def _has_job(kitchen: Kitchen, _: None, state: State) -> tuple[None, Bool[Array, " cook"]]:
+def _has_job(
+    kitchen: Kitchen, _: None, moment: tuple[State, Bool[Array, " cook"]]
+) -> tuple[None, Bool[Array, " cook"]]:
+    """A job is no use if a cook who does not budge keeps her from finishing it."""
+    state, idle = moment
     is_clear = distances(kitchen, state, nearest_other(kitchen, state)[1]) < FAR
-    is_due = (tier(job_costs(kitchen, state)) == 0) & (state.timers == 0)
+    is_due = (tier(job_costs(kitchen, state, idle)) == 0) & (state.timers == 0)
     return None, jnp.any(is_due & is_clear & would_act(kitchen, state), axis=1)
