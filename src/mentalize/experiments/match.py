@@ -78,37 +78,54 @@ class Match:
 
     def advance(self, given: Mapping[int, int] | None = None) -> Turn:
         """Play one step. `given` holds the actions of the seats that no agent plays."""
-        me, games = self.team.seat, len(self.keys)
-        choices = {
+        goals, decision = self.decide()
+        speech, outlook = self.speech, None
+        if self.conversation and self.outlooks:
+            her_seat = (self.team.seat + 1) % self.kitchen.cooks
+            outlook = self.conversation.outlook(self.memories.get(her_seat))
+        outcome = self.move(given)
+        self.reflect()
+        return Turn(*outcome, goals, decision, speech, outlook)
+
+    def decide(self) -> tuple[Goals, Decision]:
+        """A step's first part: the agents choose. It need not wait for a person's key."""
+        me = self.team.seat
+        self._choices = {
+            seat: self._choose(partner, seat, self.views[seat])
+            for seat, partner in self.partners.items()
+        }
+        goals = self._read(self._choices)
+        decision = self._choose(self.assistant, me, self.views[me], goals)
+        self._choices[me] = Choice(decision.action, decision.goal)
+        return goals, decision
+
+    def move(self, given: Mapping[int, int] | None = None) -> tuple[Any, Any, Any, Any]:
+        """Its second: the world moves. Returns the first four fields of a `Turn`."""
+        games = len(self.keys)
+        choices = self._choices | {
             seat: Choice(np.full(games, action, np.int32), np.full(games, WAIT, np.int32))
             for seat, action in (given or {}).items()
         }
-        for seat, partner in self.partners.items():
-            choices[seat] = self._choose(partner, seat, self.views[seat])
-        goals = self._read(choices)
-        decision = self._choose(self.assistant, me, self.views[me], goals)
-        choices[me] = Choice(decision.action, decision.goal)
-
-        speech, outlook = self.speech, None
-        if self.conversation and self.outlooks:
-            her_seat = (me + 1) % self.kitchen.cooks
-            outlook = self.conversation.outlook(self.memories.get(her_seat))
-
         in_order = [choices[seat] for seat in range(self.kitchen.cooks)]
         self.state, self.views, self.luck, *outcome = _step(
             self.kitchen, self.state, in_order, self.keys
         )
-        if self.has_own_mind:
-            self.belief = self.mind.revise("update", self.belief, self.views[me])
         actions, true_goals, reward, done = outcome
-        if self.conversation and speech:
-            spoke = np.asarray(speech.message.topic) != Topic.SILENCE
+        if self.speech:
+            spoke = np.asarray(self.speech.message.topic) != Topic.SILENCE
             reward = (
                 np.asarray(reward) - np.float32(self.team.kitchen.blueprint.message_cost) * spoke
             )
+        return actions, true_goals, reward, done
+
+    def reflect(self) -> None:
+        """Its last: the assistant takes in what happened, and may speak."""
+        me = self.team.seat
+        if self.has_own_mind:
+            self.belief = self.mind.revise("update", self.belief, self.views[me])
+        if self.conversation:
             self.conversation.watch(self.views[me])
-            self._speak(decision.goal)
-        return Turn(actions, true_goals, reward, done, goals, decision, speech, outlook)
+            self._speak(self._choices[me].goal)
 
     def _speak(self, goal: Int[Array, " game"]) -> None:
         """The assistant speaks once all have looked, and is heard before anybody acts."""
@@ -120,7 +137,7 @@ class Match:
                 "recall", self.memories[seat].recollection, self.views[seat], self.luck[seat]
             )
             for seat, partner in self.partners.items()
-            if getattr(self.team.speaker, "is_oracle", False)
+            if self.team.speaker_is_oracle
         }
         self.speech = self.conversation.speak(goal, self.luck[me], true_beliefs)
         for seat in range(cooks):

@@ -30,6 +30,7 @@ class Team:
     # Only under a field of view: what follows the partners' beliefs, and what may tell them things.
     reader: Joint | None = None
     speaker: Speaker | None = None
+    speaker_is_oracle: bool = False
 
 
 def load_team(
@@ -66,6 +67,7 @@ def load_team(
         players=tuple(assistant if other == seat else partner for other in seats),
         reader=reader if may_talk else None,
         speaker=teller if may_talk else None,
+        speaker_is_oracle=speaker == "oracle",
     )
 
 

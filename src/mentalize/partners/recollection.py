@@ -61,7 +61,7 @@ def remember(
     before: Recollection,
     view: View,
     attention: Attention = Attention(),  # noqa: B008
-    luck: Float[Array, " station"] | float = 0.0,
+    luck: Float[Array, "*station"] | float = 0.0,
 ) -> Recollection:
     """One more look, with a uniform draw of `luck` for each fact. Unseen pots go on cooking."""
     old, seen, me = before.state, view.state, view.cook

@@ -4,14 +4,19 @@ from collections.abc import Callable
 
 from mentalize.assistants.talk.rules import FalseBelief, Never, ShareAll
 from mentalize.assistants.talk.speaker import Speaker
-from mentalize.assistants.talk.weighing import Oracle, Weighing
+from mentalize.assistants.talk.weighing import Weighing
 from mentalize.errors import unknown
 from mentalize.kitchen.world import Kitchen
 from mentalize.plugins import is_plugin, load_plugin
 
+
+def _weighing(kitchen: Kitchen) -> Speaker:
+    return Weighing(kitchen.bare(), kitchen.blueprint.message_cost)
+
+
 SPEAKERS: dict[str, Callable[[Kitchen], Speaker]] = {
-    "default": lambda kitchen: Weighing(kitchen.bare(), kitchen.blueprint.message_cost),
-    "oracle": lambda kitchen: Oracle(kitchen.bare(), kitchen.blueprint.message_cost),
+    "default": _weighing,
+    "oracle": _weighing,  # the loop that plays the games shows it the partners' true beliefs
     "never": lambda kitchen: Never(),
     "share-all": lambda kitchen: ShareAll(kitchen.bare()),
     "false-belief": lambda kitchen: FalseBelief(kitchen.bare()),

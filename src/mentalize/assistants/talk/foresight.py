@@ -44,8 +44,8 @@ class Hypothesis(NamedTuple):
     attention: Attention
     goals: Int[Array, " partner"]
     tickets: Int[Array, " queue"]
-    looks: Float[Array, "step partner station"]
-    acts: Bool[Array, "step cook"]  # or pauses
+    looks: Float[Array, "step partner"]  # one draw for all the facts, which is much faster
+    acts: Bool[Array, "step partner"]  # or pauses
 
 
 class Intent(NamedTuple):
@@ -111,7 +111,7 @@ def foresee(
         goals = by_seat(jnp.where(scene.is_idle, WAIT, mine), intents.goal)
         meant = steer(kitchen, state, goals, idle | (future.still >= STALLED_AFTER))
         meant = jnp.where(by_seat(False, intents.looks), by_seat(0, intents.glance), meant)
-        actions = jnp.where(look(hypothesis.acts, t) & ~idle, meant, Action.WAIT)
+        actions = jnp.where(by_seat(~scene.is_idle, look(hypothesis.acts, t)), meant, Action.WAIT)
         after, reward, _ = step(kitchen, state, actions)
 
         views = jax.vmap(partial(kitchen.view, after))(partners)

@@ -29,9 +29,10 @@ from mentalize.kitchen.speech import message, tell_fact, tell_intention
 from mentalize.kitchen.state import Message
 from mentalize.kitchen.things import Action, Tile
 from mentalize.kitchen.world import Kitchen
-from mentalize.minds.beliefs.joint import PAUSES, Reading
+from mentalize.minds.beliefs.joint import PAUSES, Reading, draw_stories
 from mentalize.partners.recollection import Recollection, hear
 from mentalize.partners.traffic import IDLE_AFTER
+from mentalize.partners.walker import pick
 
 HYPOTHESES = 12
 STATIONS = 3  # that it considers telling of, besides the order and its intention
@@ -52,7 +53,6 @@ class Musing(NamedTuple):
 class Weighing(eqx.Module):
     kitchen: Kitchen
     cost: Float[Array, ""] = eqx.field(converter=jnp.float32)
-    is_oracle: ClassVar[bool] = False
     one_game_at_a_time: ClassVar[bool] = True
 
     def init(self, reading: Reading, key: PRNGKeyArray) -> Musing:
@@ -95,37 +95,25 @@ class Weighing(eqx.Module):
         return musing, Speech(_row(options, best_message(values)), options, values)
 
 
-class Oracle(Weighing):
-    """The loop that plays the games shows it each simulated partner's true beliefs."""
-
-    is_oracle: ClassVar[bool] = True
-
-
 def _row(messages: Message, index: Array | int) -> Message:
     return jax.tree.map(lambda rows: rows[index], messages)
 
 
 def _draw(kitchen: Kitchen, scene: Scene, reading: Reading, key: PRNGKeyArray) -> Hypothesis:
-    story_key, goal_key, ticket_key, look_key, pace_key = jax.random.split(key, 5)
-    partners = len(reading.weights)
-    points = (jnp.arange(HYPOTHESES) + jax.random.uniform(story_key)) / HYPOTHESES
-    drawn = jnp.sum(points[:, None, None] > jnp.cumsum(reading.weights[:, :-1], axis=1), axis=2)
+    partners, orders = len(reading.weights), len(kitchen.recipes.values)
+    luck = jax.random.uniform(key, (5, HYPOTHESES, LONGEST_HORIZON, partners))
+    stories, goals, tickets, looks, pace = luck
+    drawn = jax.vmap(draw_stories, (0, None, 0), 1)(reading.weights, HYPOTHESES, stories[0, 0])
     story = jax.tree.map(lambda rows: rows[jnp.arange(partners), drawn], reading.stories)
-    chosen = jax.random.uniform(goal_key, (HYPOTHESES, partners, 1))
-    goals = jnp.sum(chosen > jnp.cumsum(story.goal[..., :-1], axis=-1), axis=-1)
-
-    orders = len(kitchen.recipes.values)
-    queue = HYPOTHESES, TICKETS_AHEAD if orders > 1 else 1
-    tickets = jax.random.randint(ticket_key, queue, 0, orders, jnp.int8)
-    future = HYPOTHESES, LONGEST_HORIZON
-    pauses = jax.random.uniform(pace_key, (*future, kitchen.cooks)) < PAUSES
+    goals = jax.vmap(jax.vmap(pick))(story.goal, goals[:, 0])
+    tickets = (orders * tickets[:, : TICKETS_AHEAD if orders > 1 else 1, 0]).astype(jnp.int8)
     return Hypothesis(
         recollections=story.recollection,
         attention=story.attention,
         goals=jnp.where(goals == kitchen.stations - 1, WAIT, goals),
         tickets=tickets.at[:, 0].set(scene.state.tickets[0]),
-        looks=jax.random.uniform(look_key, (*future, partners, 1)),
-        acts=~pauses | (jnp.arange(kitchen.cooks) == scene.me),
+        looks=looks,
+        acts=pace >= PAUSES,
     )
 
 

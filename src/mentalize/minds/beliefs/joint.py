@@ -4,13 +4,14 @@ A particle is one story of what she noticed and forgot, with an exact belief abo
 actions weigh the stories: she does what would be useful if the kitchen were as she thinks.
 """
 
+from collections.abc import Callable
 from functools import partial
 from typing import ClassVar, NamedTuple
 
 import equinox as eqx
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
+from jaxtyping import Array, Bool, Float, Int
 
 from mentalize.kitchen.goals import WAIT, Goals, name_goals, ticket_prior, with_ticket
 from mentalize.kitchen.rules import move
@@ -32,6 +33,7 @@ from mentalize.partners.recollection import (
     sight_of,
     usual_attention,
 )
+from mentalize.partners.walker import pick
 
 PARTICLES = 64
 RATIONALITY = 2.5  # nats a wasted step
@@ -52,6 +54,16 @@ class Story(NamedTuple):
     goal: Float[Array, " station"]
     fresh_goal: Float[Array, " station"]  # what she would choose if she chose now
     chances: Float[Array, "action station"]  # of her next action, under each goal
+
+
+class Luck(NamedTuple):
+    """A story's uniform draws for one step."""
+
+    facts: Float[Array, " station"]
+    walk: Float[Array, ""]
+    attention: Float[Array, " 4"]
+    ticket: Float[Array, " 2"]
+    survival: Float[Array, ""]
 
 
 class Reading(NamedTuple):
@@ -111,31 +123,26 @@ class Joint(eqx.Module):
         own = remember(kitchen, knowing_nothing(kitchen, view), view)
         weights = jnp.full((kitchen.cooks - 1, PARTICLES), 1 / PARTICLES)
         reading = Reading(view.cook, own, None, weights)  # type: ignore[arg-type]
+        nothing = jnp.zeros((len(Action), kitchen.stations))
 
-        def start(her: Int[Array, ""], key: PRNGKeyArray) -> Story:
-            attention_key, look_key = jax.random.split(key)
+        def start(her: Int[Array, ""], luck: Luck) -> Story:
             blank = knowing_nothing(kitchen, kitchen.view(own.state, her))
-            nothing, chances = (
-                jnp.zeros(kitchen.stations),
-                jnp.zeros((len(Action), kitchen.stations)),
-            )
-            story = Story(blank, self._attention(her, attention_key), nothing, nothing, chances)
-            return self._look(her, story, own.state, look_key)
+            story = Story(blank, self._attention(her, luck), nothing[0], nothing[0], nothing)
+            return self._look(her, story, own.state, luck)
 
-        keys = _keys(view, weights.shape)
-        return reading._replace(stories=_for_each_story(start)(reading.partners, keys))
+        return reading._replace(stories=_for_each_story(start)(reading.partners, _luck(view)))
 
     @jax.jit
     def watch(self, belief: Reading, view: View) -> Reading:
         """The first half of a step: everybody has acted and looked. `tell` must follow."""
         own = remember(self.kitchen, belief.own, view)
         watched = view.sees_cook & (belief.own.unseen == 0)
-        keys = _keys(view, (len(belief.weights), PARTICLES + 1))
+        luck = _luck(view)
         evidence = _for_each_story(partial(_evidence, view.state.actions, watched))
         stories, likelihood = evidence(belief.partners, belief.stories)
-        stories, weights = jax.vmap(_resample)(stories, belief.weights * likelihood, keys[:, 0])
+        stories, weights = jax.vmap(_resample)(stories, belief.weights * likelihood, luck)
         follow = _for_each_story(partial(self._follow, own))
-        return Reading(view.cook, own, follow(belief.partners, stories, keys[:, 1:]), weights)
+        return Reading(view.cook, own, follow(belief.partners, stories, luck), weights)
 
     @jax.jit
     def tell(self, belief: Reading, spoken: Message) -> Reading:
@@ -157,22 +164,19 @@ class Joint(eqx.Module):
         theirs = jnp.einsum("pk,pks->ps", belief.weights, belief.stories.goal)
         return name_goals(kitchen, state, p.at[belief.partners].set(theirs), ticket / ticket.sum())
 
-    def _attention(self, her: Int[Array, ""], key: PRNGKeyArray) -> Attention:
+    def _attention(self, her: Int[Array, ""], luck: Luck) -> Attention:
         usual = usual_attention(self.kitchen, her)
-        kind, misses, forgets = jax.random.uniform(key, (3,))
+        kind, misses, forgets = luck.attention[1:]
         is_worse = (kind < ABSENT_MINDED) & sight_of(self.kitchen).is_limited[her]
         return Attention(
             usual.notices * (1 - is_worse * jnp.sqrt(misses)),
             usual.forgets + is_worse * MORE_FORGETFUL * forgets**2,
         )
 
-    def _follow(
-        self, own: Recollection, her: Int[Array, ""], story: Story, key: PRNGKeyArray
-    ) -> Story:
+    def _follow(self, own: Recollection, her: Int[Array, ""], story: Story, luck: Luck) -> Story:
         """One more step of a story. Out of the mind's sight, she walks on as it predicts."""
-        walk_key, change_key, attention_key, look_key = jax.random.split(key, 4)
         before = story.recollection.state
-        action = jax.random.categorical(walk_key, jnp.log(story.chances @ story.goal))
+        action = pick(story.chances @ story.goal, luck.walk)
         is_her = jnp.arange(self.kitchen.cooks) == her
         walked = move(self.kitchen, before, jnp.where(is_her, action, Action.WAIT))
         is_hidden = is_her & (own.unseen > 0)
@@ -180,23 +184,21 @@ class Joint(eqx.Module):
             floor=jnp.where(is_hidden, walked.floor, own.state.floor),
             facing=jnp.where(is_hidden, walked.facing, own.state.facing),
         )
-        changes = jax.random.uniform(change_key) < RETHINK
-        fresh = self._attention(her, attention_key)
+        changes, fresh = luck.attention[0] < RETHINK, self._attention(her, luck)
         story = story._replace(
             attention=jax.tree.map(partial(jnp.where, changes), fresh, story.attention),
             goal=story.goal * (truth.held[her] == before.held[her]),
         )
-        return self._look(her, story, truth, look_key)
+        return self._look(her, story, truth, luck)
 
-    def _look(self, her: Int[Array, ""], story: Story, truth: State, key: PRNGKeyArray) -> Story:
+    def _look(self, her: Int[Array, ""], story: Story, truth: State, luck: Luck) -> Story:
         kitchen, thinks = self.kitchen, story.recollection.state.tickets
-        draws = jax.random.uniform(key, (kitchen.stations + 2,))
-        luck, (rethinks, drawn) = draws[:-2], draws[-2:]
+        rethinks, drawn = luck.ticket
         drawn = (drawn * len(kitchen.recipes.values)).astype(thinks.dtype)
         guess = jnp.where((thinks == UNKNOWN) | (rethinks < RETHINK), drawn, thinks)
         truth = truth._replace(tickets=jnp.where(truth.tickets == UNKNOWN, guess, truth.tickets))
         view = kitchen.view(truth, her)
-        seen = remember(kitchen, story.recollection, view, story.attention, luck)
+        seen = remember(kitchen, story.recollection, view, story.attention, luck.facts)
         return story._replace(recollection=seen)
 
     def _ponder(self, her: Int[Array, ""], story: Story) -> Story:
@@ -205,9 +207,8 @@ class Joint(eqx.Module):
         She drops a goal as far as it has lost its appeal. Going to look counts as `wait`.
         """
         kitchen, state = self.kitchen, story.recollection.state
-        fresh = choice_prior(kitchen, with_ticket(state, ticket_prior(kitchen, state).argmax()))[
-            her
-        ]
+        assumed = with_ticket(state, ticket_prior(kitchen, state).argmax())
+        fresh = choice_prior(kitchen, assumed)[her]
         looks, glance = go_and_look(kitchen, story.recollection, her, fresh[WAIT] < 0.5)
         fresh = jnp.where(looks, SLIPS * fresh, fresh).at[WAIT].add(looks * (1 - SLIPS))
         kept = KEEPS_GOAL * story.goal * jnp.minimum(fresh / (story.fresh_goal + 1e-9), 1)
@@ -225,14 +226,24 @@ class Joint(eqx.Module):
         )
 
 
-def _for_each_story(function):  # type: ignore[no-untyped-def]
+def _for_each_story(function: Callable) -> Callable:
     """Map a function of a partner's seat and of things that each of her stories has."""
     return jax.vmap(lambda her, *own: jax.vmap(partial(function, her))(*own))
 
 
-def _keys(view: View, shape: tuple[int, ...]) -> PRNGKeyArray:
-    """A mind is given no key: the same views lead to the same belief."""
-    return jax.random.split(jax.random.fold_in(jax.random.key(0), view.state.time), shape)
+def _luck(view: View) -> Luck:
+    """For every story of every partner. A mind is given no key: same views, same belief."""
+    key = jax.random.fold_in(jax.random.key(0), view.state.time)
+    partners, stations = len(view.sees_cook) - 1, len(view.sees_station)
+    draws = jax.random.uniform(key, (partners, PARTICLES, 8 + stations))
+    return Luck(draws[..., 8:], draws[..., 0], draws[..., 1:5], draws[..., 5:7], draws[..., 7])
+
+
+def draw_stories(
+    weights: Float[Array, " story"], count: int, luck: Float[Array, ""]
+) -> Int[Array, " count"]:
+    """Evenly spread draws, since independent ones would often miss a likely story."""
+    return jax.vmap(pick, (None, 0))(weights, (jnp.arange(count) + luck) / count)
 
 
 def _evidence(
@@ -244,12 +255,11 @@ def _evidence(
 
 
 def _resample(
-    stories: Story, weights: Float[Array, " story"], key: PRNGKeyArray
+    stories: Story, weights: Float[Array, " story"], luck: Luck
 ) -> tuple[Story, Float[Array, " story"]]:
     """Systematically, when fewer than half of the stories count."""
     weights /= weights.sum()
     is_due = 1 / jnp.square(weights).sum() < PARTICLES / 2
-    points = (jnp.arange(PARTICLES) + jax.random.uniform(key)) / PARTICLES
-    drawn = jnp.sum(points[:, None] > jnp.cumsum(weights[:-1]), axis=1)
+    drawn = draw_stories(weights, PARTICLES, luck.survival[0])
     kept = jnp.where(is_due, drawn, jnp.arange(PARTICLES))
     return jax.tree.map(lambda rows: rows[kept], stories), jnp.where(is_due, 1 / PARTICLES, weights)

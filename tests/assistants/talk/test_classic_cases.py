@@ -1,0 +1,182 @@
+"""She cooks in a corridor. The assistant watches from a closet, and things change behind her."""
+
+from dataclasses import replace
+
+import jax
+import numpy as np
+import pytest
+
+import mentalize as mz
+from mentalize.experiments.match import Match
+from mentalize.kitchen.blueprint import Blueprint
+from mentalize.kitchen.sight import TICKET
+from mentalize.kitchen.speech import Topic
+from mentalize.kitchen.things import ACTION_LETTERS, CODES, EMPTY, Action, item_named
+from mentalize.partners.catalog import load_partner
+
+CORRIDOR = """
+#SXX###O###
+P2      X1#
+#DX####T###
+"""
+WINDOW_BY_THE_FOOD = CORRIDOR.replace("###O", "##SO")
+ONION, TOMATO, DISH = (CODES[item_named(name)] for name in ("onion", "tomato", "dish"))
+ORDERS = [{"ingredients": [food] * 2, "time": 2} for food in ("onion", "tomato")]
+BEHIND_HER = 4  # the step by which she has left the window and the counters behind
+
+
+class Kitchen:
+    """Four games side by side, as commands play them."""
+
+    def __init__(self, grid=CORRIDOR, speaker="default", *, by_hand=False, fields=None, **sight):
+        sight = {"cooks": [1], "radius": 1.5} | sight
+        blueprint = {"rules": "orders", "grid": grid, "orders": ORDERS, "tickets": {"queue": [0]}}
+        self.world = mz.load_kitchen(Blueprint(**blueprint, sight=sight, **fields or {}))
+        team = mz.load_team(self.world, "idle", partner="scripted", speaker=speaker)
+        team = replace(team, partners={}) if by_hand else team
+        self.match = Match(team, 0, np.arange(4, dtype=np.int32))
+        self.turns = []
+
+    def station(self, *cell):
+        return self.world.floorplan.stations[cell]
+
+    def play(self, steps):
+        """A number of steps, or her actions."""
+        for step in range(steps) if isinstance(steps, int) else steps:
+            given = None if isinstance(step, int) else {1: ACTION_LETTERS.index(step)}
+            self.turns.append(jax.device_get(self.match.advance(given)))
+        return self.turns[-1]
+
+    def put(self, item, *cell):
+        state = self.match.state
+        self.match.state = state._replace(items=state.items.at[:, self.station(*cell)].set(item))
+
+    def change_order(self):
+        self.match.state = self.match.state._replace(tickets=self.match.state.tickets + 1)
+
+    @property
+    def topics(self):
+        """[step, game]"""
+        return np.array([turn.speech.message.topic for turn in self.turns])
+
+    def play_until_she_takes_food(self):
+        while not self.match.state.held[:, 1].all():
+            assert len(self.turns) < 20
+            self.play(1)
+        return self.match.state.held[:, 1].tolist()
+
+
+def test_an_item_moved_while_she_is_away_is_believed_to_be_where_it_was():
+    kitchen = Kitchen(speaker="never", fields={"items": [{"item": "dish", "at": (2, 0)}]})
+    kitchen.play(BEHIND_HER)
+    kitchen.put(EMPTY, 2, 0)
+    kitchen.put(DISH, 2, 2)
+    outlook = kitchen.play(3).outlook
+    for state in (outlook.believed, outlook.thought):
+        assert (state.items[:, kitchen.station(2, 0)] == DISH).all()
+        assert (state.items[:, kitchen.station(2, 2)] == EMPTY).all()
+
+    outlook = kitchen.play(9).outlook  # she is back, with an onion for the pot
+    for state in (outlook.believed, outlook.thought):
+        assert (state.items[:, kitchen.station(2, 0)] == EMPTY).all()
+        assert (state.items[:, kitchen.station(2, 2)] == DISH).all()
+
+
+@pytest.mark.parametrize(("speaker", "count"), [("default", 0), ("false-belief", 1)])
+def test_a_false_belief_that_does_not_matter_is_left_alone(speaker, count):
+    kitchen = Kitchen(speaker=speaker)
+    kitchen.play(BEHIND_HER)
+    kitchen.put(TOMATO, 2, 0)
+    kitchen.play(12)
+    assert (kitchen.topics != Topic.SILENCE).sum(axis=0).tolist() == [count] * 4
+
+
+@pytest.mark.parametrize(("speaker", "count"), [("default", 0), ("share-all", 1)])
+def test_a_false_belief_that_she_is_about_to_correct_is_left_alone(speaker, count):
+    kitchen = Kitchen(WINDOW_BY_THE_FOOD, speaker)
+    kitchen.play(2)
+    kitchen.change_order()
+    assert kitchen.play_until_she_takes_food() == [TOMATO] * 4
+    assert (kitchen.topics != Topic.SILENCE).sum(axis=0).tolist() == [count] * 4
+
+
+@pytest.mark.parametrize(
+    ("speaker", "cost", "taken"),
+    [("default", 1, TOMATO), ("oracle", 1, TOMATO), ("never", 1, ONION), ("default", 50, ONION)],
+)
+def test_a_costly_false_belief_is_corrected_before_she_acts_on_it(speaker, cost, taken):
+    kitchen = Kitchen(speaker=speaker, fields={"message_cost": cost})
+    kitchen.play(2)
+    kitchen.change_order()
+    assert kitchen.play_until_she_takes_food() == [taken] * 4
+    told = [Topic.ORDER] * 4 if taken == TOMATO else []
+    assert kitchen.topics[kitchen.topics != Topic.SILENCE].tolist() == told
+    assert sum(turn.reward for turn in kitchen.turns).tolist() == [-cost * bool(told)] * 4
+
+
+@pytest.mark.parametrize("speaker", ["default", "false-belief", "share-all"])
+def test_with_full_view_the_assistant_tells_no_facts(speaker):
+    kitchen = Kitchen(speaker=speaker, radius=None, through_walls=True, fields={"message_cost": 0})
+    kitchen.play(BEHIND_HER)
+    kitchen.change_order()
+    kitchen.put(DISH, 2, 0)
+    kitchen.play(30)
+    assert not np.isin(kitchen.topics, [Topic.ORDER, Topic.STATION]).any()
+
+
+def test_a_partner_who_has_not_seen_the_order_goes_to_look():
+    kitchen = Kitchen(CORRIDOR.replace("P2      X", "P      2X"), "never")
+    kitchen.change_order()
+    assert (kitchen.play(1).outlook.believed.tickets == -1).all()
+    assert kitchen.play_until_she_takes_food() == [TOMATO] * 4
+    assert (kitchen.turns[2].actions[:, 1] == Action.LEFT).all()
+
+
+def test_she_forgets_as_often_as_the_kitchen_says():
+    steps, forgets = 6, 0.1
+    partner = load_partner("idle", kitchen := Kitchen(speaker="never", forgets=forgets).world)
+    near = kitchen.start()
+    far = kitchen.view(near._replace(floor=near.floor + np.array([0, 5])), 1)
+
+    def remembers(key):
+        first, *keys = jax.random.split(key, steps + 1)
+        memory, _ = partner.act(partner.init(far, first), kitchen.view(near, 1), first)
+        memory, _ = jax.lax.scan(lambda m, k: partner.act(m, far, k), memory, jax.numpy.stack(keys))
+        return memory.recollection.state.tickets[0] == 0
+
+    share = jax.jit(jax.vmap(remembers))(jax.random.split(jax.random.key(0), 2000)).mean()
+    assert share == pytest.approx((1 - forgets) ** steps, abs=0.04)
+
+
+def test_someone_who_carries_an_onion_to_a_full_pot_does_not_know_that_it_is_full():
+    full = "soup of tomato+tomato"
+    fields = {
+        "cooks": [{"at": (13, 1)}, {"at": (5, 1), "holds": "onion"}],
+        "items": [{"item": full, "at": (0, 1), "timer": 500}],
+    }
+    grid = ["#SDT#######O###", "P           P #", "###############"]
+    notices = 0.1
+
+    def knows_after(actions):
+        kitchen = Kitchen(grid, "never", by_hand=True, fields=fields, radius=None, notices=notices)
+        chances = kitchen.play(actions + ".").outlook.chances
+        return chances[0, kitchen.station(0, 1), CODES[item_named(full)]]
+
+    from_looking_alone = 1 - (1 - notices) ** 4
+    assert knows_after("LLL") < from_looking_alone / 2
+    assert knows_after("RRR") > from_looking_alone
+
+
+def test_an_assistant_with_a_limited_view_remembers_too_and_tells_only_what_it_has_seen():
+    kitchen = Kitchen(speaker="false-belief", cooks=[0, 1])
+    kitchen.put(DISH, 8, 1)
+    kitchen.put(TOMATO, 3, 0)
+    kitchen.play(4)
+    own = kitchen.match.conversation.reading.own.state
+    assert (own.items[:, kitchen.station(8, 1)] == DISH).all()
+    assert (own.items[:, kitchen.station(3, 0)] == EMPTY).all()
+    assert (own.tickets[:, TICKET] == -1).all()
+    said = [turn.speech.message for turn in kitchen.turns]
+    assert [(m.station[0], m.value[0]) for m in said if m.topic[0]] == [
+        (kitchen.station(8, 1), DISH)
+    ]
