@@ -3,6 +3,7 @@
 uv run python scripts/make_weights.py NAME [--people games.jsonl]
 """
 
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -13,13 +14,22 @@ from mentalize.cli.terminal import progress
 from mentalize.experiments.fitting import fit
 from mentalize.experiments.simulation import simulate
 from mentalize.formats.weights import SHIPPED
+from mentalize.kitchen.floorplan import read_floorplan
 from mentalize.kitchen.game import Game
+from mentalize.kitchen.generator import generate_kitchens
 
 PEOPLE = (
     "47 games of 10 pairs of people, from Carroll, Shah, Ho, Griffiths, Seshia, Abbeel and Dragan "
     '2019, "On the Utility of Learning about Humans for Human-AI Coordination" (MIT licence)'
 )
 SIMULATED = "Games of this package's simulated cooks"
+CLASSIC = (
+    "cramped_room",
+    "asymmetric_advantages",
+    "coordination_ring",
+    "forced_coordination",
+    "counter_circuit",
+)
 SEED = 1_000_000  # far from the seeds that people try
 
 
@@ -35,6 +45,19 @@ def salads(scale: int) -> list[Game]:
     return games
 
 
+def soups() -> list[Game]:
+    """Varied cooks in the five classic kitchens and in generated ones."""
+    classic = [
+        mz.load_kitchen(name).blueprint.model_copy(update={"steps": 250}) for name in CLASSIC
+    ]
+    small = (b for b in generate_kitchens(SEED, 250) if len(read_floorplan(b).stations) < 26)
+    games = []
+    for number, blueprint in enumerate([*classic * 3, *islice(small, 65)]):
+        others = "varied" if number % 4 else "scripted"
+        games += simulate(mz.load_kitchen(blueprint), "varied", others, 2, SEED + number)
+    return games
+
+
 def main(
     name: str, people: Annotated[Path | None, typer.Option(help="The people's games.")] = None
 ) -> None:
@@ -46,9 +69,9 @@ def main(
     model, games, effort, credit = {
         "clone": ("clone", recorded, 1, PEOPLE),
         "ranker-soup": ("ranker", recorded, 1, PEOPLE),
+        "default-soup": ("ranker", lambda: recorded() + soups(), 2, f"{PEOPLE}. {SIMULATED}"),
         "ranker-salad": ("ranker", lambda: salads(256), 4, SIMULATED),
         "tomnet": ("tomnet", lambda: salads(256), 3, SIMULATED),
-        "tomnet-no-actions": ("tomnet-no-actions", lambda: salads(256), 3, SIMULATED),
     }[name]
     command = f"uv run python scripts/make_weights.py {name}"
     command += " --people games.jsonl" if people else ""

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from mentalize.cli.game_options import Games, GamesKitchen, Rules, SkipBad, read_games
-from mentalize.cli.terminal import Json, Seed, as_text, print_json, progress
+from mentalize.cli.terminal import Json, Seed, as_text, one_core_a_task, print_json, progress
 
 Effort = Annotated[
     float, typer.Option(min=0.01, max=100, help="Train for this many times the usual length.")
@@ -40,6 +40,7 @@ def fit(
 
     Example: mentalize fit games.jsonl --mind ranker --out my-mind
     """
+    one_core_a_task()
     from mentalize.experiments import fitting
 
     found = list(read_games(games, kitchen, rules, skip_bad).values())

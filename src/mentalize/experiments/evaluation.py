@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Int
@@ -49,7 +49,7 @@ class Scores(NamedTuple):
 
     def flat(self) -> dict[str, float | None]:
         """With each interval as three numbers, such as `accuracy` and its `_low` and `_high`."""
-        row = {}
+        row: dict[str, Any] = {}
         for name, value in self._asdict().items():
             if name.startswith(("accuracy", "log_loss")):
                 row |= dict(
@@ -116,7 +116,7 @@ def evaluate(
     if not minds or not listed:
         raise InputError("give at least one mind and one game")
     for mind in minds:
-        if not _is_table(mind):
+        if not _is_table(mind) and not (cross_validation and mind in METHODS):
             check_name(mind)
     teams = teams_of(listed)
     count = cross_validation.folds if cross_validation else min(USUAL_FOLDS, teams.max() + 1)
@@ -166,10 +166,10 @@ def _cross_validated(
         raise InputError("these games are all in one kitchen, so it cannot be left out")
     for fold, kitchen in sorted(set(zip(folds, kitchens, strict=True))):
         is_known = (folds != fold) & ((kitchens != kitchen) | (not plan.new_kitchen))
-        unseen = np.flatnonzero((folds == fold) & (kitchens == kitchen))
+        unseen = np.flatnonzero((folds == fold) & (kitchens == kitchen)).tolist()
         known = [lessons[position] for position in np.flatnonzero(is_known)]
         with located(f"fold {fold}"), fitted_for_now(known, model, plan.effort, seed) as mind:
             for position, one in zip(
                 unseen, infer([games[n] for n in unseen], mind, seat), strict=True
             ):
-                yield int(position), np.asarray(one.beliefs.p)
+                yield position, np.asarray(one.beliefs.p)

@@ -144,7 +144,7 @@ def _check_enough(lessons: Sequence[Lesson]) -> None:
     for lesson in lessons:
         stations = lesson.answers.station
         before = np.pad(stations, ((1, 0), (0, 0)), constant_values=WAIT)[:-1]
-        errands += np.count_nonzero((stations != before) & (stations != WAIT))
+        errands += int(np.sum((stations != before) & (stations != WAIT)))
     if errands < FEWEST_ERRANDS:
         raise InputError(
             f"too few games: the cooks go for {errands} goals in the {len(lessons)} to fit on, "

@@ -105,8 +105,8 @@ def _step_by_step(mind: Mind, kitchen: Kitchen, seat: np.ndarray, played: Replay
                 "a mind's `goals` must return name_goals(kitchen, state, p), with p of the shape "
                 f"(cooks, stations), here ({kitchen.cooks}, {kitchen.stations})"
             )
-        rows.append(Goals(*map(np.array, goals)))
-    return Goals(*(np.stack(column)[:-1] for column in zip(*rows, strict=True)))
+        rows.append(Goals._make(map(np.array, goals)))
+    return Goals._make(np.stack(column)[:-1] for column in zip(*rows, strict=True))
 
 
 def _view(fixed: tuple[Kitchen, jax.Array], _: None, state: State) -> tuple[None, View]:

@@ -62,7 +62,7 @@ class Marks(NamedTuple):
     @classmethod
     def total(cls, marks: list[Self]) -> Self:
         pooled = [part._replace(cooks=part.cooks.sum(axis=0, keepdims=True)) for part in marks]
-        return cls(*(sum(column) for column in zip(*pooled, strict=True)))
+        return jax.tree.map(lambda *parts: sum(parts), *pooled)
 
     @property
     def calibration_error(self) -> float | None:

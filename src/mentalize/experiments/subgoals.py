@@ -128,10 +128,7 @@ def _cross_validate(
     fold_of = game_of % scale.folds
 
     def fold(number: int) -> np.ndarray:
-        # Repeated up to a round size, so that all folds and levels share compiled code.
-        rows = np.flatnonzero(fold_of != number)
-        rows = np.resize(np.random.default_rng(seed).permutation(rows), 32 * scale.games)
-        known = jax.tree.map(lambda column: column[rows], clips)
+        known = jax.tree.map(lambda column: column[fold_of != number], clips)
         network = tomnet_network.train(
             design, known, seed, scale.effort, lambda share: advance(share / scale.folds)
         )

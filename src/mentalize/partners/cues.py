@@ -1,6 +1,7 @@
 """What speaks for each station as a cook's goal, in terms that name no kitchen and no direction.
 
-Shipped weights depend on the order and the scale of these numbers: see `VERSION`.
+Stored weights depend on the order and the scale of these numbers, so a change to them is a new
+format of weights.
 """
 
 from typing import NamedTuple
@@ -15,7 +16,8 @@ from mentalize.kitchen.paths import FAR
 from mentalize.kitchen.rules import look
 from mentalize.kitchen.things import ITEMS, Action, Form, Tile
 from mentalize.kitchen.world import Kitchen
-from mentalize.partners.history import FORMS, History, habits, passed_over
+from mentalize.partners.history import History, habits, passed_over
+from mentalize.partners.noisy_walker import FORMS
 
 SIZES = np.array([len(item.foods) for item in ITEMS], np.int32)
 SOUP_ROLES = np.array([0, 0, 2, 3, USELESS])  # a tomato is read as an onion is

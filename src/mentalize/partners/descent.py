@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from functools import partial
+from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
 
 import jax
-import jax.numpy as jnp
+import numpy as np
 import optax
 from jaxtyping import Array, Float, PRNGKeyArray, PyTree
 
@@ -35,15 +36,21 @@ def descend(
     key: PRNGKeyArray,
     advance: Advance = lambda share: None,
 ) -> Network:
-    """The learning rate warms up, and then falls to nothing in a straight line."""
-    examples = jax.device_put(examples)
+    """The learning rate warms up, and then falls to nothing in a straight line.
+
+    Batches are drawn outside the compiled code, so that it serves any number of examples.
+    """
     calls = max(schedule.updates // UPDATES_A_CALL, 1)
-    progress = jnp.linspace(0, 1, calls * UPDATES_A_CALL, endpoint=False).reshape(calls, -1)
-    rates = schedule.learning_rate * jnp.minimum(0.05 + 20 * progress, 1) * (1 - progress)
+    progress = np.linspace(0, 1, calls * UPDATES_A_CALL, endpoint=False).reshape(calls, -1)
+    rates = schedule.learning_rate * np.minimum(0.05 + 20 * progress, 1) * (1 - progress)
+    random = np.random.default_rng(np.asarray(jax.random.key_data(key)))
+    count = len(jax.tree.leaves(examples)[0])
     moments = _adam(schedule.weight_decay).init(network)
-    for call, rate in enumerate(jax.device_get(rates)):
+    for call, rate in enumerate(rates):
+        rows = random.integers(count, size=(UPDATES_A_CALL, schedule.batch))
+        batches = jax.tree.map(itemgetter(rows), examples)
         network, moments = _updates(
-            loss, schedule.batch, schedule.weight_decay, network, moments, examples, rate, key, call
+            loss, schedule.weight_decay, network, moments, batches, rate, key, call
         )
         jax.block_until_ready(network)
         advance(1 / calls)
@@ -56,31 +63,25 @@ def _adam(weight_decay: Any) -> Any:
     )
 
 
-@partial(jax.jit, static_argnums=(0, 1))
+@partial(jax.jit, static_argnums=0)
 def _updates(
     loss: Loss,
-    batch: int,
     weight_decay: Array,
     network: Any,
     moments: Any,
-    examples: PyTree,
+    batches: PyTree,
     rates: Float[Array, " update"],
     key: PRNGKeyArray,
     call: Array,
 ) -> tuple[Any, Any]:
-    count = len(jax.tree.leaves(examples)[0])
+    def mean_loss(network: Any, batch: PyTree, keys: PRNGKeyArray) -> Array:
+        return jax.vmap(partial(loss, network))(batch, keys).mean()
 
-    def mean_loss(network: Any, key: PRNGKeyArray) -> Array:
-        keys = jax.random.split(key, batch + 1)
-        rows = jax.random.randint(keys[0], (batch,), 0, count)
-        drawn = jax.tree.map(lambda column: column[rows], examples)
-        return jax.vmap(partial(loss, network))(drawn, keys[1:]).mean()
-
-    def update(both: tuple[Any, Any], inputs: tuple[Array, Array]) -> tuple[Any, None]:
-        (network, moments), (rate, key) = both, inputs
-        gradient = jax.grad(mean_loss)(network, key)
+    def update(both: tuple[Any, Any], inputs: tuple[Any, Array, Array]) -> tuple[Any, None]:
+        (network, moments), (batch, rate, keys) = both, inputs
+        gradient = jax.grad(mean_loss)(network, batch, keys)
         change, moments = _adam(weight_decay).update(gradient, moments, network)
         return (jax.tree.map(lambda old, step: old + rate * step, network, change), moments), None
 
-    keys = jax.random.split(jax.random.fold_in(key, call), len(rates))
-    return jax.lax.scan(update, (network, moments), (rates, keys))[0]
+    keys = jax.random.split(jax.random.fold_in(key, call), jax.tree.leaves(batches)[0].shape[:2])
+    return jax.lax.scan(update, (network, moments), (batches, rates, keys))[0]

@@ -99,7 +99,7 @@ def _step(
     return remember(kitchen, history, after), (small, more)
 
 
-def _sized(axis: int, size: int, values: np.ndarray) -> np.ndarray:
+def _sized(axis: int, size: int, values: Any) -> Any:
     """Cut, or padded with zeros, along one axis."""
     if values.shape[axis] >= size:
         return values[(slice(None),) * axis + (slice(size),)]

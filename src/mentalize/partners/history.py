@@ -90,7 +90,7 @@ def remember(kitchen: Kitchen, history: History, state: State) -> History:
         errands=_note(kitchen, history.errands, state, done, station),
         wasted=_where(done, jnp.zeros_like(wasted), _where(moves, wasted, history.wasted)),
         tried=tried * ~done[:, None],
-        pace=kept * history.pace + (1 - kept) * events[:, None],
+        pace=history.pace * kept + events[:, None] * (1 - kept),
         age=jnp.where(done, 0, history.age + 1),
         still=jnp.where(waits, history.still + 1, 0),
         unused=jnp.where(arrived, 0, history.unused + 1),

@@ -34,7 +34,7 @@ class Lesson(NamedTuple):
 
 def lesson_from(game: Game) -> Lesson:
     kitchen, played = game.kitchen.bare(), replay(game)
-    kitchen = replace(kitchen, sight=None, reads_ticket=np.ones(kitchen.cooks, bool))
+    kitchen = replace(kitchen, sight=None, reads_ticket=kitchen.reads_ticket | True)
     states = jax.tree.map(lambda values: values[:-1], played.states)
     if game.goals is not None:
         stations, waits = game.goals, game.goals == WAIT

@@ -63,7 +63,7 @@ def action_chances(
     cost: Float[Array, "cook action station"], rationality: ArrayLike
 ) -> Float[Array, "cook action station"]:
     """Boltzmann's choice among the actions, for each station that she might be going to."""
-    return jax.nn.softmax(-rationality * cost, axis=1)
+    return jax.nn.softmax(-cost * rationality, axis=1)
 
 
 def resting(actions: Int[Array, " cook"]) -> Float[Array, " cook"]:

@@ -7,40 +7,62 @@ from pathlib import Path
 
 from mentalize.errors import InputError, unknown
 from mentalize.formats.weights import SHIPPED, read_description
+from mentalize.kitchen.builtin import builtin_blueprint
 from mentalize.kitchen.world import Kitchen
 from mentalize.minds.beliefs.joint import Joint
 from mentalize.minds.goals.delegation import Delegation
-from mentalize.minds.goals.fitted import load_fitted
+from mentalize.minds.goals.fitted import METHODS, load_fitted
 from mentalize.minds.goals.hidden import Insightful
-from mentalize.minds.goals.inverse_planning import InversePlanning
+from mentalize.minds.goals.inverse_planning import STEADY, Constants, InversePlanning
 from mentalize.minds.goals.irl import Irl
 from mentalize.minds.goals.mind import Mind
 from mentalize.minds.goals.prior import Prior
 from mentalize.minds.goals.recalling import recalling
+from mentalize.minds.goals.tomnet import emptied
 from mentalize.minds.goals.tracker import Tracker
 from mentalize.plugins import is_plugin, load_plugin
+
+PAPER_GRIDS = {builtin_blueprint(name).grid for name in ("reduced", "advanced", "open")}
 
 
 def _ranker(kitchen: Kitchen) -> Mind:
     return load_fitted(SHIPPED / ("ranker-salad" if kitchen.is_salad else "ranker-soup"), kitchen)
 
 
+def _default(kitchen: Kitchen) -> Mind:
+    """A ranker in the kinds of kitchen that it was fitted in, and inverse planning elsewhere."""
+    mind: Mind = InversePlanning(kitchen.bare(), STEADY if kitchen.is_salad else Constants())
+    if kitchen.cooks == 2 and kitchen.is_salad:
+        if (
+            emptied(kitchen).blueprint.grid in PAPER_GRIDS
+            and (SHIPPED / "ranker-salad/description.json").exists()
+        ):
+            mind = _ranker(kitchen)
+    elif (
+        kitchen.cooks == 2
+        and kitchen.blueprint.tickets is None
+        and (SHIPPED / "default-soup/description.json").exists()
+    ):
+        mind = load_fitted(SHIPPED / "default-soup", kitchen)
+    return Insightful(kitchen.bare(), mind)
+
+
 MINDS: dict[str, Callable[[Kitchen], Mind]] = {
-    "default": lambda kitchen: Insightful(kitchen.bare(), InversePlanning(kitchen.bare())),
+    "default": _default,
     "none": lambda kitchen: Prior(kitchen.bare()),
     "tracker": lambda kitchen: Tracker(kitchen.bare()),
     "inverse-planning": lambda kitchen: InversePlanning(kitchen.bare()),
     "delegation": lambda kitchen: Delegation(kitchen.bare()),
     "irl": lambda kitchen: Irl(kitchen.bare()),
     "tomnet": partial(load_fitted, SHIPPED / "tomnet"),
-    "tomnet-no-actions": partial(load_fitted, SHIPPED / "tomnet-no-actions"),
     "ranker": _ranker,
 }
-# The shipped folders that list a mind's games. The filters' constants come from the clone's.
+# The shipped folders that list a mind's games. The filter's constants come from the same people.
 FITTED_LIKE = {
-    **dict.fromkeys(("default", "ranker"), ("ranker-soup", "ranker-salad")),
-    **dict.fromkeys(("inverse-planning", "delegation", "irl"), ("clone",)),
-    **{name: (name,) for name in ("tomnet", "tomnet-no-actions")},
+    "default": ("default-soup", "ranker-salad"),
+    "ranker": ("ranker-soup", "ranker-salad"),
+    "tomnet": ("tomnet",),
+    "inverse-planning": ("ranker-soup",),
 }
 
 
@@ -53,6 +75,8 @@ def load_mind(name: str, kitchen: Kitchen) -> Mind:
 
 def check_name(name: str) -> None:
     if name not in (*MINDS, "oracle") and not is_plugin(name) and not _is_folder(name):
+        if name in METHODS:
+            raise InputError(f"no weights ship for {name}; train it with `fit --mind {name}`")
         raise unknown("mind", name, (*MINDS, "oracle", "a folder that `fit` wrote"))
 
 

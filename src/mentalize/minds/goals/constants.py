@@ -46,7 +46,7 @@ def fit_constants(
     fitted = jax.tree.map(lambda value: np.asarray(value, np.float32), constants)
     moments = adam.init(fitted)
     random = np.random.default_rng(seed)
-    for number in np.resize(random.permutation(len(lessons)), updates):
+    for number in np.resize(random.permutation(len(lessons)), updates).tolist():
         lesson = lessons[number]
         is_recorded = lesson.game.goals is not None
         gradient = _gradient(make, fitted, lesson.kitchen, is_recorded, *_resized(lesson, length))

@@ -32,9 +32,9 @@ IDLENESS = 0.1  # the prior odds that a cook with a job to do is not doing one
 
 
 class Constants(NamedTuple):
-    """Fitted to the games of Carroll et al. 2019 by `mentalize fit --mind delegation`."""
+    """Round numbers; `mentalize fit --mind delegation` fits them to games."""
 
-    rationality: ArrayLike = 1.3  # the paper's beta
+    rationality: ArrayLike = 1.3  # nats a wasted step
     nearness: ArrayLike = 0.7  # nats a step, among the stations that serve one sub-task
     pause: ArrayLike = 0.0  # the log odds that she waits, whatever her sub-task
     stray: ArrayLike = -3.0  # the log odds of a goal that serves no sub-task
@@ -137,5 +137,5 @@ class Delegation(eqx.Module):
         is_job = (job_costs(kitchen, state) < NO_JOB).at[:, WAIT].set(False)
         serves = is_job[:, None] & (task[:, None] == jnp.arange(TASKS)[:, None])
         distance = jnp.where(serves, route.distance[:, None], FAR)
-        targets = jax.nn.softmax(-self.constants.nearness * distance, where=serves)  # type: ignore[operator]
+        targets = jax.nn.softmax(-distance * self.constants.nearness, where=serves)
         return Plans(route, targets, distance.min(axis=2))

@@ -45,6 +45,13 @@ class Constants(NamedTuple):
     change: ArrayLike = -1.37  # the log odds that she thinks again, at any step
 
 
+# For kitchens in which no people's games are known: a cook who keeps to a needed job, near or far.
+# Set by hand, for the `varied` partner.
+STEADY = Constants(
+    needed=9.0, needed_later=5.0, habit=0.4, distance=-0.1, rationality=1.8, change=-3.5
+)
+
+
 class Belief(NamedTuple):
     state: State
     route: Route
@@ -109,7 +116,7 @@ class InversePlanning(eqx.Module):
     ) -> Float[Array, "cook station"]:
         """The chance that she keeps a goal. She drops it as far as it has lost its appeal."""
         still_appeals = jnp.minimum((now + 1e-9) / (was + 1e-9), 1)
-        return jax.nn.sigmoid(-self.constants.change) * still_appeals  # type: ignore[operator]
+        return (1 - jax.nn.sigmoid(self.constants.change)) * still_appeals
 
     def likelihood(self, belief: Belief, actions: Array) -> Float[Array, "cook station"]:
         """She pauses as often as she has so far. A pause says nothing about where she goes."""

@@ -26,7 +26,7 @@ WAITS = 0.02, 0.8  # the chance of `wait` with a job to do, and without
 
 
 class Rewards(NamedTuple):
-    """Fitted to the games of Carroll et al. 2019 by `mentalize fit --mind irl`."""
+    """In nats. Round numbers; `mentalize fit --mind irl` learns them from games."""
 
     needed: ArrayLike = 3.0
     needed_later: ArrayLike = 1.5

@@ -1,6 +1,7 @@
 """The mind `ranker`: a few small attention networks score each station from its cues."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import equinox as eqx
@@ -21,14 +22,14 @@ from mentalize.partners.history import History, begin, remember
 from mentalize.partners.lessons import Advance, Lesson
 
 # Labels in hindsight are few and noisy, and a network soon learns them by heart.
-IN_HINDSIGHT = partial(choice_loss, Dropout(0.15, 0.15)), Schedule(2000, 64, 5e-3, 0.3)
+IN_HINDSIGHT = partial(choice_loss, Dropout(0.15, 0.15)), Schedule(1500, 64, 5e-3, 0.3)
 AS_RECORDED = partial(choice_loss, Dropout(0.0, 0.0)), Schedule(2000, 64, 8e-3, 0.03)
 
 
 class RankerSize(BaseModel):
-    width: int = Field(32, ge=8, le=512, multiple_of=HEADS)
-    depth: int = Field(2, ge=1, le=8)
-    members: int = Field(2, ge=1, le=32)
+    width: int = Field(default=32, ge=8, le=512, multiple_of=HEADS)
+    depth: int = Field(default=2, ge=1, le=8)
+    members: int = Field(default=3, ge=1, le=32)
 
     def choosers(self, key: PRNGKeyArray) -> Chooser:
         """An untrained ensemble. Each of its arrays has a first axis of members."""
@@ -62,19 +63,18 @@ def fit_ranker(
 ) -> tuple[RankerSize, Chooser]:
     is_recorded = all(lesson.game.goals is not None for lesson in lessons)
     loss, schedule = AS_RECORDED if is_recorded else IN_HINDSIGHT
-    size = RankerSize(members=1 if is_recorded else 2)
-    examples = jax.device_put(collect(lessons, advance=lambda share: advance(share / 5)))
+    size = RankerSize(members=1 if is_recorded else 3)
+    examples = collect(lessons, advance=lambda share: advance(share / 5))
     start_key, *keys = jax.random.split(jax.random.key(seed), size.members + 1)
     untrained = size.choosers(start_key)
-    members = [
-        descend(
-            jax.tree.map(lambda stack, number=number: stack[number], untrained),
-            loss,
-            examples,
-            schedule.scaled(effort),
-            key,
-            lambda share: advance(share * 4 / 5 / size.members),
-        )
-        for number, key in enumerate(keys)
-    ]
+
+    def train(number: int) -> Chooser:
+        chooser = jax.tree.map(lambda stack: stack[number], untrained)
+        return descend(chooser, loss, examples, schedule.scaled(effort), keys[number], part)
+
+    def part(share: float) -> None:
+        advance(share * 4 / 5 / size.members)
+
+    with ThreadPoolExecutor(size.members) as pool:
+        members = list(pool.map(train, range(size.members)))
     return size, jax.tree.map(lambda *arrays: jnp.stack(arrays), *members)

@@ -133,8 +133,8 @@ def _clips(design: Design, kitchen: Kitchen, lesson: Lesson) -> Clips:
     is_seen = (acted >= 0) & (design.actions != "none")
     actions = np.where(is_seen[..., None], answers.action[acted.clip(0, steps - 1)], NO_ACTION)
     names = np.where((times < steps)[..., None], names[times.clip(0, steps - 1)], UNLABELLED)
-    clips = Clips(frames[times.clip(0, steps - 1)], actions, names[:, HISTORY - 1 :])
-    return jax.tree.map(lambda column: np.concatenate(np.swapaxes(column, 1, 2)), clips)
+    columns = frames[times.clip(0, steps - 1)], actions, names[:, HISTORY - 1 :]
+    return Clips._make(np.concatenate(column.swapaxes(1, 2)) for column in columns)
 
 
 def _draw(
