@@ -48,20 +48,19 @@ def tell(
     """
     if live and (out or episodes > 1):
         raise InputError("--live answers a stream; leave out --out and --episodes")
+    if message_cost is not None and not 0 <= message_cost <= 1e6:
+        raise InputError("give a number from 0 to 1e6", "--message-cost")
     if out and out.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError("a figure is a .png, .svg or .pdf file", out)
     one_core_a_task()
     from mentalize.assistants.speakers import load_speaker
-    from mentalize.formats.records import validate
     from mentalize.formats.scenario import load_scenario
-    from mentalize.pomdp.scenario import Options
 
     chosen = load_speaker(speaker)
     story = load_scenario(scenario)
     changes: dict[str, object] = {} if message_cost is None else {"message_cost": message_cost}
     flags = {"reasoning_listener": reasoning_listener, "white_lies": white_lies}
     if changes := changes | {flag: True for flag, raised in flags.items() if raised}:
-        validate(Options, changes)
         story = story.changed(**changes)
     if live:
         from mentalize.cli.stream import answer_lines

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 
 from mentalize.errors import InputError, located, unknown
-from mentalize.pomdp.assembly import NO_PART, Job, assembly_model
+from mentalize.pomdp.assembly import DONE, NO_PART, Job, assembly_model
 from mentalize.pomdp.scenario import Cost, Options, Scenario, make_scenario, position, value_name
 
 Place = Annotated[list[FiniteFloat], Field(min_length=2, max_length=3)]
@@ -40,6 +40,9 @@ class TaskFile(Options):
         for name in set(OWN_ASPECTS) & set(self.facts):
             raise InputError(f"a fact cannot be called {name!r}", f"key 'facts.{name}'")
         facts = {name: [value_name(v) for v in values] for name, values in self.facts.items()}
+        for name, values in facts.items():
+            if len(set(values)) < len(values):
+                raise InputError("a value comes twice", f"key 'facts.{name}'")
         jobs = [self._job(number, facts) for number in range(len(self.steps))]
         model = assembly_model(list(self.parts), facts, jobs, self.detour_cost)
         places = {name: tuple(place) for name, place in self.parts.items()}
@@ -48,6 +51,9 @@ class TaskFile(Options):
 
     def _job(self, number: int, facts: dict[str, list[str]]) -> Job:
         step = self.steps[number]
+        if step.name in (DONE, *(earlier.name for earlier in self.steps[:number])):
+            cause = f"{step.name!r} is taken, by an earlier step or the end; choose another name"
+            raise InputError(cause, f"key 'steps.{number}.name'")
         with located(f"key 'steps.{number}.depends_on'"):
             if step.depends_on is not None and step.depends_on not in facts:
                 raise unknown("fact", step.depends_on, facts)

@@ -12,12 +12,21 @@ from pydantic import BaseModel, ConfigDict, Field
 from mentalize.errors import InputError, located, unknown
 from mentalize.files import read_text
 from mentalize.formats.assembly import TaskFile
+from mentalize.formats.kitchens import check_format
 from mentalize.formats.records import parse_toml, validate
 from mentalize.pomdp.aspects import by_name, marginals
 from mentalize.pomdp.build import with_aspects
-from mentalize.pomdp.maze import SENSOR_ACCURACY, Hazard, maze_model, parse_maze
+from mentalize.pomdp.maze import ORIGIN, SENSOR_ACCURACY, Hazard, maze_model, parse_maze
 from mentalize.pomdp.model import Model
-from mentalize.pomdp.scenario import Chance, Cost, Options, Scenario, make_scenario, position
+from mentalize.pomdp.scenario import (
+    Chance,
+    Cost,
+    Options,
+    Scenario,
+    make_scenario,
+    position,
+    steps_to_end,
+)
 
 FORMAT = 1
 MAX_MEGABYTES = 4
@@ -40,20 +49,19 @@ class MazeFile(Options):
         maze = parse_maze(self.map, first_line)
         for number, hazard in enumerate(self.hazards):
             if hazard.at not in maze.cells:
-                cause = f"{list(hazard.at)} is a wall or off the map; [0, 0] is the bottom left"
+                cause = f"{list(hazard.at)} is a wall or off the map; {ORIGIN}"
                 raise InputError(cause, f"key 'hazards.{number}.at'")
         hazards = {f"hazard_{n}": Hazard(h.at, h.cost) for n, h in enumerate(self.hazards, 1)}
         maze = replace(maze, hazards=hazards)
         with located("key 'map'"):
             model = maze_model(maze, self.sensor_accuracy)
-        scenario = make_scenario(model, maze, **options)
         goals, starts = np.asarray(model.tables.values)[1], np.asarray(model.tables.start) > 0
-        reachable = goals[starts & np.isfinite(scenario.steps_to_end)]
+        reachable = goals[starts & np.isfinite(steps_to_end(model.tables))]
         for index, name in enumerate(maze.goals):
             if index not in reachable:
                 line = first_line + self.map.count("\n", 0, self.map.index(name))
                 raise InputError(f"goal {name} is unreachable: walls shut it in", f"line {line}")
-        return scenario
+        return make_scenario(model, maze, **options)
 
 
 class ModelFile(Options):
@@ -128,16 +136,15 @@ def parse_scenario(text: str, folder: Path | None = None) -> Scenario:
     """A scenario from TOML. It may name a model file only if `folder` says where to look."""
     data = parse_toml(text)
     try:
-        version = data.pop("format", FORMAT)
-        if version != FORMAT:
-            cause = f"this release reads format {FORMAT}, not {version!r}; update mentalize"
-            raise InputError(cause, "key 'format'")
+        check_format(data.pop("format", FORMAT), FORMAT)
         if "parts" in data or "steps" in data:
             task = validate(TaskFile, data)
             return task.scenario(_options(task))
         if "model" in data and folder is not None:
             named = validate(ModelFile, data)
             return named.scenario(_options(named), folder)
+        if "map" not in data:
+            raise InputError("a scenario needs the key 'map', or 'model', or 'parts' and 'steps'")
         maze = validate(MazeFile, data)
         # TOML drops a line break straight after the opening quotes.
         opening = re.search(r"""^[ \t]*map\s*=\s*['"]+\n?""", text, re.MULTILINE)

@@ -38,8 +38,9 @@ def hear_remark(
     reliability = setting.reliability[remark.aspect]
     claim = jnp.where(remark.claim < 0, values[remark.aspect, state], remark.claim)
     garbling = (1 - reliability) / jnp.maximum(size - 1, 1)
-    shift = jnp.where(luck < reliability, 0, 1 + (luck - reliability) // (garbling + 1e-9))
-    heard = (claim + shift.astype(int)) % size
+    shift = jnp.where(luck < reliability, 0, 1 + (luck - reliability) / (garbling + 1e-9))
+    heard = claim + shift.astype(int)
+    heard = jnp.where(heard < size, heard, heard - size)
     likelihood = jnp.where(values[remark.aspect, considered] == heard, reliability, garbling)
     if setting.relevance is not None:
         likelihood *= setting.relevance[remark.aspect, considered]

@@ -1,7 +1,7 @@
 """How a person chooses in a POMDP: a short look ahead, then a softmax (Buehler and Weisswange)."""
 
 import math
-from functools import partial
+from functools import partial, reduce
 from itertools import accumulate
 
 import jax
@@ -13,6 +13,10 @@ from mentalize.pomdp.build import MAX_TABLE_ENTRIES
 from mentalize.pomdp.model import Tables, expect
 
 Tree = Float[Array, "state *actions_then_observations"]
+
+# Sums and maxima of up to this many numbers are written out. XLA then fuses them with their
+# neighbours, which on a CPU is several times faster than a reduction along a short axis.
+FEW = 8
 
 
 @partial(jax.jit, static_argnames="depth")
@@ -46,27 +50,59 @@ def plan_tree(tables: Tables, mdp: Float[Array, "action state"], depth: int) -> 
     return tree
 
 
+def total(amounts: Float[Array, "*batch part"]) -> Float[Array, "*batch"]:
+    """The sum along the last axis."""
+    parts = amounts.shape[-1]
+    return (
+        reduce(jnp.add, (amounts[..., n] for n in range(parts)))
+        if parts <= FEW
+        else amounts.sum(-1)
+    )
+
+
+def highest(amounts: Float[Array, "part *batch"]) -> Float[Array, "*batch"]:
+    """The maximum along the first axis."""
+    return reduce(jnp.maximum, amounts) if len(amounts) <= FEW else amounts.max(0)
+
+
 def back_up(branches: Float[Array, "*actions_then_observations"]) -> Float[Array, " action"]:
     """Action values from branch values: the best later action, added up over observations."""
     while branches.ndim > 1:
-        branches = branches.max(0).sum(-1)
+        branches = total(highest(branches))
     return branches
 
 
 def action_values(tree: Tree, belief: Float[Array, " state"]) -> Float[Array, " action"]:
     """Q(b, a), eq. 2. The tree may be cut down to the states that the belief is about."""
     flat = tree.reshape(len(tree), math.prod(tree.shape[1:]))
-    return back_up((belief @ flat).reshape(tree.shape[1:]))
+    values = back_up((belief @ flat).reshape(tree.shape[1:]))
+    # Without this, XLA works the values out again for each use that is made of them.
+    return jax.lax.optimization_barrier(values)
 
 
 def policy(values: Float[Array, " action"], rationality: Array) -> Float[Array, " action"]:
     """The chance of each action, eq. 4."""
-    return jax.nn.softmax(rationality * values)
+    best = highest(values)
+    odds = jnp.exp(rationality * (values - best))
+    return odds / total(odds)
+
+
+def policies(
+    tree: Tree, beliefs: Float[Array, "state *batch"], rationality: Array
+) -> Float[Array, "action *batch"]:
+    """Eq. 4 for many beliefs, which need not sum to 1. With the batch last, it all vectorises."""
+    columns = beliefs.reshape(len(tree), -1)
+    rows = jax.lax.optimization_barrier(tree.reshape(len(tree), -1).T)
+    branches = (rows @ columns).reshape(*tree.shape[1:], -1)
+    values = jax.lax.optimization_barrier(jax.vmap(back_up, -1, -1)(branches) / columns.sum(0))
+    chances = jax.vmap(policy, (-1, None), -1)(values, rationality)
+    return chances.reshape(-1, *beliefs.shape[1:])
 
 
 def pick(chances: Float[Array, " option"], luck: Float[Array, ""]) -> Int[Array, ""]:
     """An option drawn with `luck`, which is uniform in [0, 1). Chances need not sum to 1."""
-    # On a CPU, a running sum of a few numbers is much faster written out.
-    few = len(chances) <= 8
-    below = jnp.stack(list(accumulate(chances))) if few else jnp.cumsum(chances)
+    if len(chances) <= FEW:
+        *sums, whole = accumulate(chances)
+        return sum((part <= luck * whole for part in sums), jnp.zeros((), int))
+    below = jnp.cumsum(chances)
     return jnp.sum(below[:-1] <= luck * below[-1])

@@ -51,7 +51,7 @@ def open_minded(
 def joint(tables: Tables, chances: Float[Array, " value"]) -> Float[Array, " state"]:
     """The open-minded belief whose aspects are independent and have these chances."""
     logs = jnp.log(open_minded(chances, np.repeat(tables.sizes, tables.sizes)))
-    return jax.nn.softmax(logs[slots(tables, jnp.arange(len(tables.start)))].sum(-1))
+    return jax.nn.softmax(sum(logs[row] for row in slots(tables, jnp.arange(len(tables.start))).T))
 
 
 def by_name(model: Model, chances: ArrayLike) -> dict[str, dict[str, float]]:

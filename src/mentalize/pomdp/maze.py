@@ -24,6 +24,9 @@ SENSORS = {"front": 0, "left": -1, "right": 1}
 # The paper's sensors are right nine times in ten, and each action costs 1.
 SENSOR_ACCURACY = 0.9
 STEP_COST = 1.0
+# The form of a pose's name, in lower case.
+POSE = r"-?\d+,-?\d+,[nesw]"
+ORIGIN = "[0, 0] is the bottom left"
 
 
 class Hazard(NamedTuple):

@@ -108,6 +108,8 @@ def successor(
     luck: Float[Array, "*#batch"],
 ) -> Int[Array, "*batch"]:
     """The next state, drawn with `luck`, which is uniform in [0, 1)."""
+    if tables.branching == 1:
+        return tables.target[action, state]
     low = tables.first[action, state]
     high = tables.first[action, state + 1] - 1
     for _ in range((tables.branching - 1).bit_length()):

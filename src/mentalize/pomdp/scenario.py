@@ -1,5 +1,6 @@
 """A scenario: a model, what is true, what she believes, and what the speaker expects of her."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -11,7 +12,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from mentalize.errors import InputError, located, unknown
-from mentalize.pomdp.maze import Maze
+from mentalize.pomdp.maze import ORIGIN, POSE, Maze
 from mentalize.pomdp.model import Model, Tables
 
 MAX_STEPS = 10_000
@@ -101,7 +102,13 @@ def make_scenario(
 def value_name(value: object) -> str:
     """A value as users write it, as its name: [1, 0, "E"] is "1,0,E", and true is "true"."""
     parts = value if isinstance(value, list | tuple) else [value]
-    return ",".join(str(part).lower() if isinstance(part, bool) else str(part) for part in parts)
+    return ",".join(map(_part_name, parts))
+
+
+def _part_name(part: object) -> str:
+    if isinstance(part, float) and part.is_integer():
+        return str(int(part))
+    return str(part).lower() if isinstance(part, bool) else str(part)
 
 
 def position(kind: str, value: object, names: Sequence[str]) -> int:
@@ -110,6 +117,8 @@ def position(kind: str, value: object, names: Sequence[str]) -> int:
     if name in names:
         return names.index(name)
     plain = ["".join(text.lower().split()) for text in (name, *names)]
+    if plain[0] not in plain[1:] and kind == "pose" and re.fullmatch(POSE, plain[0]):
+        raise InputError(f"pose {name[:60]!r} is in a wall or off the map; {ORIGIN}")
     if plain[1:].count(plain[0]) != 1:
         raise unknown(kind, name, names)
     return plain.index(plain[0], 1) - 1
@@ -126,7 +135,7 @@ def steps_to_end(tables: Tables) -> Float[np.ndarray, " state"]:
 
 def _check_names(model: Model, options: Options) -> None:
     for name in set(RESERVED_NAMES) & set(model.aspects):
-        raise InputError(f"an aspect cannot be called {name!r}, which is the name of a message")
+        raise InputError(f"{name!r} is the name of a message; rename this aspect", f"key {name!r}")
     for key in ("truth", "believes", "expects", "known", "message_costs", "reliability"):
         named = getattr(options, key)
         for aspect in named if isinstance(named, dict | list) else ():

@@ -8,23 +8,25 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
+from jax.lax import optimization_barrier as barrier
 from jaxtyping import Array, Float, Int, PRNGKeyArray
 
-from mentalize.minds.beliefs.particles import RATIONALITIES, Guesses
+from mentalize.minds.beliefs.particles import RATIONALITIES, Guesses, even_draws
 from mentalize.partners.listener import deviations, hear_remark, remark_of
 from mentalize.partners.setting import SILENT, Setting
 from mentalize.partners.walker import back_up, pick, policy
 from mentalize.pomdp.model import Index, successor
 
-IMAGINED_STATES = 16
+# States in an imagined belief: where she has few to consider, many, and moves left to chance.
+FEW_STATES, MANY_STATES, STATES_UNDER_CHANCE = 12, 20, 32
 # She is followed for this many steps more than the shortest way to the end, up to a limit.
-SPARE_STEPS = 12
+SPARE_STEPS = 10
 LONGEST_ROLLOUT = 128
 # Guesses in which she is well informed all play out alike, so fewer of them are imagined.
 INFORMED_SHARE = 0.25
 GOLDEN_RATIO = (5**0.5 - 1) / 2
 # Each step's four draws advance by these amounts, which covers the unit interval evenly.
-LUCK_STRIDES = np.sqrt([2, 3, 7, 11]) % 1
+LUCK_STRIDES = np.sqrt([17, 19, 23, 29]) % 1
 
 
 class Imagined(NamedTuple):
@@ -49,11 +51,13 @@ def imagine(
     setting: Setting, guesses: Guesses, state: Index, count: int, key: PRNGKeyArray
 ) -> tuple[Imagined, Float[Array, " person"]]:
     """People drawn from the speaker's guesses, with their importance weights."""
-    luck = jax.random.uniform(key, (count, 6))
+    luck = even_draws(key, count, 6)
     doubt = 1 - guesses.beliefs[state]
     emphasis = INFORMED_SHARE + doubt
     even = (jnp.arange(count) + luck[0, 0]) / count
-    chosen = jax.vmap(pick, (None, 0))(guesses.weights.sum(1) * emphasis, even)
+    # Even steps through the guesses in order of doubt give far less noise than random draws.
+    order = jnp.argsort(doubt)
+    chosen = order[jax.vmap(pick, (None, 0))((guesses.weights.sum(1) * emphasis)[order], even)]
     rationality = jax.vmap(pick)(guesses.weights[chosen], luck[:, 1])
     beliefs = guesses.beliefs[:, chosen].T
     states, weights = jax.vmap(lambda belief: _sketch(setting, belief, state))(beliefs)
@@ -70,15 +74,20 @@ def _sketch(
     belief = belief + 1e-30
     appeal = belief * (1 + (1 / (agrees @ belief)) @ agrees)
     if tables.branching == 1:
-        count = min(IMAGINED_STATES * (1 + (setting.likely_states > 16)), len(belief))
+        count = min(FEW_STATES if setting.likely_states <= 16 else MANY_STATES, len(belief))
         states = jax.lax.top_k(appeal.at[state].set(jnp.inf), count)[1]
         return states, belief[states]
     # Where moves are left to chance, a likely state needs many copies to go their own ways.
-    count = 2 * IMAGINED_STATES - 1
+    count = STATES_UNDER_CHANCE - 1
     drawn = jax.vmap(pick, (None, 0))(appeal, (jnp.arange(count) + 0.5) / count)
     states = jnp.append(state, drawn)
     copies = (states == states[:, None]).sum(1)
     return states, belief[states] / copies
+
+
+def _fraction(numbers: Array) -> Array:
+    """As `numbers % 1`, which is far slower on a CPU."""
+    return numbers - jnp.floor(numbers)
 
 
 class Going(NamedTuple):
@@ -97,25 +106,26 @@ def play_out(setting: Setting, person: Imagined, plan: Plan, state: Index) -> Go
     """The end of a rollout. Its total pays for every message but the first."""
     tables = setting.tables
     flat_tree = setting.tree.reshape(len(setting.tree), -1)
+    going_on = tables.sensing * ~tables.terminal[:, None]
     spacing = np.arange(len(person.states)) * GOLDEN_RATIO
 
     def step(time: Int[Array, ""], going: Going) -> Going:
         states, belief, plan = going.states, going.belief, going.plan
-        hearing, acting, moving, looking = (person.luck + time * LUCK_STRIDES) % 1
+        hearing, acting, moving, looking = _fraction(person.luck + time * LUCK_STRIDES)
         here = states[0]
         remark = remark_of(setting, plan.now)
         belief = belief * hear_remark(setting, remark, here, hearing, states) + 1e-30
-        # Row by row, so that the rows are added as they are fetched and never stored.
-        branches = sum(belief[n] * flat_tree[states[n]] for n in range(len(states)))
-        branches = jax.lax.optimization_barrier(branches)
-        values = back_up(branches.reshape(setting.tree.shape[1:])) / belief.sum()
+        belief = belief / belief.sum()
+        # Each rollout has its own rows, and a thousand tiny matrix products are slower than this.
+        branches = sum(weight * row for weight, row in zip(belief, flat_tree[states], strict=True))
+        values = barrier(back_up(barrier(branches).reshape(setting.tree.shape[1:])))
         action = pick(policy(values, person.rationality), acting)
         cost = jnp.where((time > 0) & ~tables.terminal[here], remark.cost, 0)
         total = going.total + tables.discount**time * (tables.reward[action, here] - cost)
 
-        states = successor(tables, states, action, (moving + spacing) % 1)
+        states = successor(tables, states, action, _fraction(moving + spacing))
         observation = pick(tables.sensing[action, states[0]], looking)
-        looks = tables.sensing[action, states, observation] * ~tables.terminal[states]
+        looks = going_on[action, states, observation]
         deviates = deviations(setting, here)[action]
         due = (plan.when == time + 1) | (deviates & (plan.when <= time))
         plan = Plan(
@@ -126,7 +136,7 @@ def play_out(setting: Setting, person: Imagined, plan: Plan, state: Index) -> Go
         )
         first_action = jnp.where(time == 0, action, going.first_action)
         trouble = jnp.where((going.trouble == 0) & deviates, time, going.trouble)
-        return Going(states, belief / belief.sum() * looks, plan, total, first_action, trouble)
+        return Going(states, belief * looks, plan, total, first_action, trouble)
 
     shortest = jnp.nan_to_num(setting.steps_to_end[state], posinf=0)
     steps = jnp.minimum(shortest + SPARE_STEPS, LONGEST_ROLLOUT).astype(int)

@@ -1,64 +1,66 @@
 """The paper's choice of message: a tree of depth 2 over eq. 7, with MDP values at its leaves."""
 
-from typing import NamedTuple
-
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Float, PRNGKeyArray
+from jaxtyping import Array, Float, Int, PRNGKeyArray
 
 from mentalize.assistants.messages import weigh_messages
 from mentalize.assistants.speakers.speaker import Knowledge
 from mentalize.partners.listener import available, hear_remark
 from mentalize.partners.setting import Remark, Setting
-from mentalize.partners.walker import action_values, pick, policy
-from mentalize.pomdp.model import observe, successor
+from mentalize.partners.walker import pick, policies
+from mentalize.pomdp.model import successor
 
-
-class Luck(NamedTuple):
-    """One sample's draws: what she hears, where her action leads, what she sees, and hears next."""
-
-    hearing: Float[Array, ""]
-    moving: Float[Array, ""]
-    looking: Float[Array, ""]
-    hearing_later: Float[Array, ""]
+# Added to a belief, so that nothing that she hears or sees can empty it.
+TINY = 1e-30
 
 
 def two_step_values(
     setting: Setting, knowledge: Knowledge, key: PRNGKeyArray
 ) -> Float[Array, " remark"]:
-    """Both messages and both of her actions are enumerated. The rest is drawn once a sample."""
+    """Both messages and both of her actions are enumerated. The rest is drawn once a sample.
+
+    Axes: s and t are the states that she considers before and after her action,
+    m and l are this message and the later one, and n is the sample.
+    """
     tables, memory, state = setting.tables, knowledge.memory, knowledge.sight.state
     actions, _, observations = tables.sensing.shape
-    costs = jnp.where(available(setting, state), setting.remarks.cost, jnp.inf)
-    tree, trees_ahead = setting.tree[memory.states], setting.tree[memory.ahead]
-
-    def choice(tree: Array, belief: Array, likelihood: Array) -> Float[Array, " action"]:
-        return policy(action_values(tree, observe(belief, likelihood)), setting.assumed_rationality)
-
-    def outcome(sample: tuple[Array, Luck], remark: Remark) -> Float[Array, "sign remark"]:
-        belief, luck = sample
-        heard = hear_remark(setting, remark, state, luck.hearing, memory.states)
-
-        def after(action: Array, ahead: Array, moves: Array, tree: Array) -> Array:
-            there = successor(tables, state, action, luck.moving)
-            observation = pick(tables.sensing[action, there], luck.looking)
-            looks = (tables.sensing[action, ahead].T * ~tables.terminal[ahead])[observation]
-            looked = observe(observe(belief, heard) @ moves + 1e-30, looks)
-
-            def second(later: Remark) -> Float[Array, ""]:
-                told = hear_remark(setting, later, there, luck.hearing_later, ahead)
-                return choice(tree, looked, told) @ setting.mdp[:, there] - later.cost
-
-            leaves = jax.vmap(second)(setting.remarks)
-            returns = tables.reward[action, state] + tables.discount * leaves
-            return jax.nn.one_hot(observation, observations)[:, None] * returns
-
-        returns = jax.vmap(after)(jnp.arange(actions), memory.ahead, memory.moves, trees_ahead)
-        weighted = choice(tree, belief, heard)[:, None, None] * returns
-        return weighted.reshape(actions * observations, -1)
-
-    count = len(memory.beliefs)
+    count, rationality = len(memory.beliefs), setting.assumed_rationality
+    hearing, moving, looking, hearing_later = jax.random.uniform(key, (4, count))
     # Samples are exchangeable, so evenly spaced draws serve for what she sees, with less noise.
-    luck = Luck(*jax.random.uniform(key, (len(Luck._fields), count)))
-    luck = luck._replace(looking=(jnp.arange(count) + luck.looking) / count)
-    return weigh_messages((memory.beliefs, luck), jnp.ones(count), setting.remarks, costs, outcome)
+    looking = (jnp.arange(count) + looking) / count
+
+    def heard(true: Array, luck: Array, considered: Array) -> Float[Array, "s m n"]:
+        def one(remark: Remark, true: Array, luck: Array) -> Array:
+            return hear_remark(setting, remark, true, luck, considered)
+
+        return jax.vmap(jax.vmap(one, (None, 0, 0), 1), (0, None, None), 1)(
+            setting.remarks, true, luck
+        )
+
+    told = memory.beliefs.T[:, None] * heard(jnp.full(count, state), hearing, memory.states) + TINY
+    first = policies(setting.tree[memory.states], told, rationality)
+
+    def after(action: Int[Array, ""]) -> tuple[Float[Array, "m l n"], Int[Array, " n"]]:
+        """This action's part of the return with each later message, and what she then sees."""
+        ahead = memory.ahead[action]
+        there = successor(tables, jnp.full(count, state), action, moving)
+        seen = jax.vmap(pick)(tables.sensing[action, there], looking)
+        looks = (tables.sensing[action, ahead] * ~tables.terminal[ahead, None])[:, seen]
+        looked = jnp.einsum("st,smn->tmn", memory.moves[action], told) * looks[:, None]
+        told_again = looked[:, :, None] * heard(there, hearing_later, ahead)[:, None] + TINY
+        second = policies(setting.tree[ahead], told_again, rationality)
+        leaves = (second * setting.mdp[:, None, None, there]).sum(0) - setting.remarks.cost[:, None]
+        returns = tables.reward[action, state] + tables.discount * leaves
+        return first[action, :, None] * returns, seen
+
+    def outcome(sample: tuple[Array, Array], message: Int[Array, ""]) -> Float[Array, "sign l"]:
+        returns, seen = sample
+        by_sign = jax.nn.one_hot(seen, observations)[..., None] * returns[:, None, message]
+        return by_sign.reshape(actions * observations, -1)
+
+    samples = jax.tree.map(
+        lambda a: jnp.moveaxis(a, -1, 0), jax.lax.map(after, jnp.arange(actions))
+    )
+    costs = jnp.where(available(setting, state), setting.remarks.cost, jnp.inf)
+    return weigh_messages(samples, jnp.ones(count), jnp.arange(len(costs)), costs, outcome)

@@ -22,16 +22,16 @@ SHORTLIST = 3
 
 
 class Rollouts(eqx.Module):
-    """Each message is first played out as the last word. Silence and the best two then get
+    """Each message is first played out as the last word. Silence and the best one then get
     follow-ups, if any message earns back at least the share `promise` of its cost.
 
-    Silence is credited with `patience` times the cheapest message's cost. Rollouts miss some of
-    what the speaker learns by waiting, and the best of several noisy estimates is flattered.
+    Unless she has just deviated, silence is credited with `patience` times the cheapest message's
+    cost. Rollouts miss some of what waiting teaches, and flatter the best of several noisy values.
     """
 
-    people: int = eqx.field(static=True, default=40)
-    promise: float = 0.7
-    patience: float = 0.1
+    people: int = eqx.field(static=True, default=32)
+    promise: Float[Array, ""] = eqx.field(default=0.9, converter=jnp.float32)
+    patience: Float[Array, ""] = eqx.field(default=0.2, converter=jnp.float32)
 
     def __call__(
         self, setting: Setting, knowledge: Knowledge, key: PRNGKeyArray
@@ -49,7 +49,7 @@ class Rollouts(eqx.Module):
 
         def look_further() -> Array:
             short = 1 + jax.lax.top_k(values[1:], min(SHORTLIST, len(values) - 1))[1]
-            options = jnp.append(SILENT, short[:2])
+            options = jnp.append(SILENT, short[0])
             usable = jnp.where(jnp.isfinite(costs[short]), short, SILENT)
             # The step before which a message would come just in time for those who need one most.
             need = weights * (ends.total.max(1) - ends.total[:, SILENT])
@@ -67,7 +67,8 @@ class Rollouts(eqx.Module):
 
         promising = (values + (1 - self.promise) * setting.remarks.cost)[1:].max() > values[SILENT]
         values = jax.lax.cond(promising, look_further, lambda: values)
-        return values.at[SILENT].add(self.patience * setting.remarks.cost[1:].min())
+        credit = self.patience * setting.remarks.cost[1:].min() * (1 - knowledge.deviated)
+        return values.at[SILENT].add(credit)
 
 
 def _follow_ups(message: Int[Array, ""], short: Int[Array, " short"], when: Int[Array, ""]) -> Plan:

@@ -8,8 +8,8 @@ from mentalize.assistants.speakers.speaker import Knowledge
 from mentalize.partners.setting import SILENT, Setting
 from mentalize.pomdp.aspects import slots
 
-# A rule fires when its reason is more likely than not.
-THRESHOLD = 0.5
+# A rule fires when its reason is this likely. For `corrects`, it did best of 0.3, 0.4, 0.5 and 0.6.
+THRESHOLD = 0.4
 
 
 class Rule(eqx.Module):

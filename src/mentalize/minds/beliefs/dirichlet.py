@@ -16,9 +16,9 @@ from mentalize.minds.beliefs.sight import Sight, done, seen
 from mentalize.partners.listener import hear_remark, remark_of
 from mentalize.partners.priors import candidates
 from mentalize.partners.setting import Setting
-from mentalize.partners.walker import action_values, pick, policy
+from mentalize.partners.walker import pick, policies
 from mentalize.pomdp.aspects import aspect_totals, holds, normalised, open_minded, owners, slots
-from mentalize.pomdp.model import Index, Tables, observe
+from mentalize.pomdp.model import Index, Tables
 
 # The paper's sample size.
 SAMPLES = 100
@@ -72,15 +72,14 @@ class Dirichlet(eqx.Module):
         luck_key, key = jax.random.split(key)
         hearing_luck, look_luck = jax.random.uniform(luck_key, (2, self.samples))
         remark = remark_of(setting, message)
-        tree = setting.tree[memory.states]
 
-        def decide(belief: Array, luck: Array) -> tuple[Array, Array]:
-            told = observe(belief, hear_remark(setting, remark, before.state, luck, memory.states))
-            return told, policy(action_values(tree, told), setting.assumed_rationality)
+        def heard(luck: Array) -> Array:
+            return hear_remark(setting, remark, before.state, luck, memory.states)
 
-        told, chances = jax.vmap(decide)(memory.beliefs, hearing_luck)
+        told = memory.beliefs * jax.vmap(heard)(hearing_luck) + 1e-30
+        chances = policies(setting.tree[memory.states], told.T, setting.assumed_rationality)
         # Eq. 6, for each action that she may have taken.
-        weights = (chances.T + 1e-12) * done(setting, before, sight)[:, None]
+        weights = (chances + 1e-12) * done(setting, before, sight)[:, None]
 
         def act(ahead: Array, moves: Array, sensing: Array) -> Array:
             return _look(tables, told @ moves, ahead, sensing, sight, look_luck)
@@ -179,4 +178,5 @@ def _look(
 ) -> Float[Array, "sample likely"]:
     observations = jax.vmap(pick, (None, 0))(seen(sensing, sight), luck)
     going_on = sensing[states].T * ~tables.terminal[states]
-    return jax.vmap(observe)(beliefs + 1e-30, going_on[observations])
+    looked = beliefs * going_on[observations] + 1e-30
+    return looked / looked.sum(1, keepdims=True)

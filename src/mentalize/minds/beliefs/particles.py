@@ -59,15 +59,19 @@ class Particles(eqx.Module):
         owner = owners(tables)
         kind_key, draw_key, blur_key, gamma_key = jax.random.split(key, 4)
         considered = candidates(setting, state)
-        luck = _spread(kind_key, count, len(tables.sizes))
+        luck = even_draws(kind_key, count, len(tables.sizes))
         shares = jnp.array(self.shares)
         drawn = jax.vmap(lambda *own: draw_prior(setting, state, considered, shares, *own))(
             luck, jax.random.split(draw_key, count)
         )
         blurred = drawn * jnp.exp(BLUR * jax.random.normal(blur_key, drawn.shape))
-        logs = log_gamma(gamma_key, jnp.maximum(setting.expects, 1e-3), count)
-        sampled = jnp.exp(jnp.maximum(logs, -60)) * considered
-        amounts = jnp.where(setting.counted[owner], sampled, blurred)
+
+        def with_counts() -> Array:
+            logs = log_gamma(gamma_key, jnp.maximum(setting.expects, 1e-3), count)
+            sampled = jnp.exp(jnp.maximum(logs, -60)) * considered
+            return jnp.where(setting.counted[owner], sampled, blurred)
+
+        amounts = jax.lax.cond(setting.counted.any(), with_counts, lambda: blurred)
         return jax.vmap(lambda row: normalised(tables, row))(amounts)
 
     def update(
@@ -93,7 +97,8 @@ class Particles(eqx.Module):
         beliefs = jax.lax.cond(message == SILENT, lambda: beliefs, told)
 
         # Eq. 6. An action that she was advised to take says nothing about her belief.
-        values = jax.vmap(action_values, (None, 1))(setting.tree, beliefs)
+        rows = jax.lax.optimization_barrier(beliefs.T)
+        values = jax.vmap(action_values, (None, 0))(setting.tree, rows)
         chances = jax.vmap(jax.vmap(policy, (None, 0)), (0, None))(values, RATIONALITIES)
         chances = (1 - LAPSE) * chances + LAPSE / values.shape[1]
         chances = jnp.where(message == setting.advice, 1.0, chances) * done(setting, before, sight)
@@ -140,7 +145,7 @@ class Clairvoyant(eqx.Module):
         return marginals(setting.tables, memory.beliefs[:, 0])
 
 
-def _spread(key: PRNGKeyArray, count: int, dimensions: int) -> Float[Array, "count dimension"]:
+def even_draws(key: PRNGKeyArray, count: int, dimensions: int) -> Float[Array, "count dimension"]:
     """Uniform draws that cover their combinations evenly: a Kronecker sequence, shifted."""
     primes = [n for n in range(2, 20 * dimensions) if all(n % d for d in range(2, n))]
     points = np.outer(np.arange(count), np.sqrt(primes[:dimensions])) % 1

@@ -1,0 +1,128 @@
+"""Speakers and the walker, beside plain NumPy and pomdp-py; and how they grow with the maze."""
+
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from harness import HERE, command_cost, peer_python, report, run_script, seconds
+from numpy_speaker import NumpySpeaker
+
+from mentalize.cli import keep_compiled_code
+from mentalize.cli.terminal import one_core_a_task
+
+keep_compiled_code()
+one_core_a_task()
+
+import jax  # noqa: E402
+
+import mentalize as mz  # noqa: E402
+from mentalize.experiments.live import Walk  # noqa: E402
+from mentalize.partners.setting import make_setting  # noqa: E402
+from mentalize.partners.walker import action_values  # noqa: E402
+from mentalize.pomdp.aspects import holds, joint, normalised  # noqa: E402
+from mentalize.pomdp.maze import maze_model, random_maze  # noqa: E402
+
+EPISODES = 1000
+NUMPY_EPISODES = 100
+
+
+def live_times(scenario, speaker, walks):
+    """Seconds for each answer, over walks of a simulated person who is left to herself."""
+    conversation = mz.Conversation(scenario, mz.load_speaker(speaker))
+    times = []
+    for seed in range(walks):
+        walk = Walk(scenario, mz.load_speaker(speaker), seed)
+        while not walk.over and len(walk.history) < 12:
+            best = np.asarray(conversation.setting.mdp)[:, walk.state].argmax()
+            walk.act(scenario.model.actions[best if len(walk.history) % 4 else -1])
+        for entry in walk.history:
+            begun = time.perf_counter()
+            conversation.answer({key: entry[key] for key in ("state", "did", "sees")})
+            times.append(time.perf_counter() - begun)
+    return np.array(times)
+
+
+def versus(work, ours, peer, theirs):
+    return [work, f"{ours * 1e3:.3g} ms", peer, f"{theirs * 1e3:.3g} ms", f"{theirs / ours:.1f}x"]
+
+
+def against_peers():
+    scenario = mz.load_scenario("what").changed(script=[])
+    setting, state = make_setting(scenario), int(scenario.start.argmax())
+    tables = setting.tables
+    stated = scenario.believes + 1e-9 * holds(tables, state)
+    believes = np.asarray(normalised(tables, stated))
+    prior, counts = (
+        np.split(a, np.cumsum(tables.sizes)[:-1]) for a in (believes, scenario.expects)
+    )
+
+    plain = NumpySpeaker(setting)
+    plain.start(counts, 3)
+
+    def numpy_decision():
+        plain.sample(counts)
+        begun = time.perf_counter()
+        plain.follow(state, 0, 2, 4)
+        plain.decide(plain.target[2, state])
+        return time.perf_counter() - begun
+
+    theirs = np.median([numpy_decision() for _ in range(100)])
+    ours = np.median(live_times(scenario, "paper", 10))
+    rows = [versus("The `paper` speaker, one live decision", ours, "NumPy", theirs)]
+
+    begun = time.perf_counter()
+    returns = [plain.episode(state, prior, counts, 60) for _ in range(NUMPY_EPISODES)]
+    theirs = (time.perf_counter() - begun) / NUMPY_EPISODES
+    speaker = mz.load_speaker("paper")
+    next(mz.simulate(scenario, speaker))
+    begun = time.perf_counter()
+    totals = [episode.total for episode in mz.simulate(scenario, speaker, EPISODES)]
+    ours = (time.perf_counter() - begun) / EPISODES
+    assert abs(np.mean(totals) - np.mean(returns)) < 1, "the two versions disagree"
+    rows.append(versus("An episode with it, among a thousand", ours, "NumPy", theirs))
+
+    belief, choose = joint(tables, believes), jax.jit(action_values)
+    ours = seconds(lambda: np.asarray(choose(setting.tree, belief)), 200)
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / "maze.npz"
+        np.savez(file, tables.target, tables.sensing[0], tables.reward, setting.mdp, belief)
+        peer = run_script(peer_python("pomdp-py", "pomdp-py"), HERE / "pomdp_py_walker.py", file)
+    np.testing.assert_allclose(choose(setting.tree, belief), peer["values"], atol=1e-3)
+    return [*rows, versus("Her depth-2 choice", ours, "pomdp-py", peer["seconds"])]
+
+
+def growth():
+    large = random_maze(0, width=20, height=20, walls=80)
+    scenarios = [mz.load_scenario("maze"), mz.make_scenario(maze_model(large), large)]
+    for scenario, walks in zip(scenarios, (10, 2), strict=True):
+        times = live_times(scenario, "default", walks) * 1e3
+        stored = sum(array.nbytes for array in jax.tree.leaves(make_setting(scenario))) / 2**20
+        figures = np.median(times), times.max(), stored
+        yield [f"{scenario.model.states:,}", *(f"{figure:.3g}" for figure in figures)]
+
+
+def main():
+    report(
+        "Telling, beside NumPy and pomdp-py",
+        "The scenario `what`, unscripted. A decision is the update of the second-order belief and "
+        "the choice of message; ours also reads the line and words the answer. The NumPy version "
+        "(`benchmarks/numpy_speaker.py`) does the same sums over all 352 states, where ours keeps "
+        f"to the likely ones. Its episodes are a mean of {NUMPY_EPISODES}, one after another; ours "
+        "run on all cores. Compilation is left out.",
+        ["Work", "mentalize", "Peer", "Peer's time", "Faster by"],
+        against_peers(),
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        cold, warm = (command_cost("tell", "what", cache=Path(folder)) for _ in range(2))
+    report(
+        "The default speaker",
+        "Live decisions in the paper's maze and in a random one of 20 x 20 cells. `mentalize tell "
+        f"what` takes {cold[0]:.1f} s at first, and then {warm[0]:.1f} s and {warm[1]:.0f} MB.",
+        ["States", "Median, ms", "Slowest, ms", "Tables, MB"],
+        list(growth()),
+    )
+
+
+if __name__ == "__main__":
+    main()
