@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from mentalize.cli.team_options import GameCount
 from mentalize.cli.terminal import (
     Json,
     Seed,
@@ -19,7 +20,8 @@ from mentalize.errors import unknown
 
 def blind_spots(
     out: Annotated[Path, typer.Option(help="The folder for the tables and figures.")],
-    quick: Annotated[bool, typer.Option("--quick", help="8 games a row, not 500 or 100.")] = False,
+    games: GameCount = 500,
+    quick: Annotated[bool, typer.Option("--quick", help="Only 8 games.")] = False,
     only: Annotated[
         list[str] | None, typer.Option(help="speakers, halves, partners, beliefs or costs.")
     ] = None,
@@ -27,6 +29,8 @@ def blind_spots(
     json: Json = False,
 ) -> None:
     """Measure an assistant that both acts and tells, with a partner who cannot see everything.
+
+    Only the first table has more than 100 games a row.
 
     Example: mentalize reproduce blind-spots --quick --out results
     """
@@ -40,7 +44,8 @@ def blind_spots(
     for name in set(only or ()) - {*Study.PARTS}:
         raise unknown("part", name, Study.PARTS)
     parts = [part for part in Study.PARTS if not only or part in only]
-    games, few = (8, 8) if quick else (500, 100)
+    games = 8 if quick else games
+    few = min(games, 100)
     with progress("Cooking", sum(Study.length(part, games, few) for part in parts)) as advance:
         study = Study(games, few, seed, advance)
         for part in parts:

@@ -1,8 +1,7 @@
 """`mentalize compare`: the same games under each mind."""
 
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -84,18 +83,18 @@ def compare(
         for cost in _listed(message_cost) or [None]  # type: ignore[list-item]
     ]
     world, unassumed = worlds[0], read_sight(partner_sight, "--partner-sight")
-    seating = {"partner": partner, "seat": seat, "partner_sight": unassumed}
+    seating: dict[str, Any] = {"partner": partner, "seat": seat, "partner_sight": unassumed}
     if len(tellers) > 1 or len(worlds) > 1:
         if minds is not None and len(names) > 1:
             raise InputError("name one mind, to compare speakers or costs under it", "--minds")
         costs = list(dict.fromkeys(one.blueprint.message_cost for one in worlds))
         team = seating | {"assistant": assistant, "mind": minds and names[0]}
         return compare_speakers(world, tellers, costs, games, seed, out, json, **team)
-    seated = partial(load_team, world, speaker=tellers[0], **seating)  # type: ignore[arg-type]
-    teams = {name: seated(assistant, name) for name in names}
+    seating["speaker"] = tellers[0]
+    teams = {name: load_team(world, assistant, name, **seating) for name in names}
     with progress("Cooking", games * (len(teams) + 1)) as advance:
         results = {name: results_of(team, games, seed, advance) for name, team in teams.items()}
-        scripted = seated("scripted", "none")
+        scripted = load_team(world, "scripted", "none", **seating)
         comparison = Comparison(results, results_of(scripted, games, seed, advance))
     if out:
         from mentalize.views.comparison import plot_comparisons

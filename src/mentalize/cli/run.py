@@ -95,7 +95,7 @@ def run(
     else:
         write_games(out, (played.game(team) for played in reported()))
     if not json:
-        columns = {"score": scores, "steps": lengths}
+        columns: dict[str, list] = {"score": scores, "steps": lengths}
         if team.speaker is not None:
             columns["messages"] = messages
         row = games, *(f"{mean_interval(column):.1f}" for column in columns.values())

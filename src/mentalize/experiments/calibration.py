@@ -79,7 +79,7 @@ def _judge(team: Team, played: Played) -> Guesses:
         np.c_[state.items[:, :TICKET], state.tickets]
         for state in (outlook.believed, outlook.thought)
     )
-    chance = np.take_along_axis(outlook.chances, truth[..., None], axis=-1)[..., 0]
+    chance = np.take_along_axis(np.asarray(outlook.chances), truth[..., None], axis=-1)[..., 0]
     counts = np.asarray(can_change(kitchen) & (kitchen.tiles != Tile.COUNTER))
     columns = thought == believed, noticed == believed, truth == believed, chance
     return Guesses(*(column[:, counts] for column in columns))

@@ -74,7 +74,7 @@ class Match:
         self.conversation = team.reader and Conversation(
             team, self.views[team.seat], first[team.seat]
         )
-        self._speak(np.full(len(numbers), WAIT, np.int32))
+        self._speak(jax.device_put(np.full(len(numbers), WAIT, np.int32)))
 
     def advance(self, given: Mapping[int, int] | None = None) -> Turn:
         """Play one step. `given` holds the actions of the seats that no agent plays."""

@@ -1,7 +1,6 @@
 """The same games under several speakers and costs of a message."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +21,8 @@ class Tally(NamedTuple):
     messages: list[int]
 
     def first(self, games: int) -> "Tally":
-        return Tally(self.speaker, self.cost, *(column[:games] for column in self[2:]))
+        kept = self.scores[:games], self.steps[:games], self.messages[:games]
+        return Tally(self.speaker, self.cost, *kept)
 
     def at_cost(self, cost: float) -> "Tally":
         """The same games, with their messages charged at another price."""
@@ -52,12 +52,12 @@ class Hearings:
         **options: Any,
     ) -> None:
         self.kitchen, self.seed, self.advance = kitchen, seed, advance
-        self.load = partial(load_team, **options)
+        self.options = options
         self.played: dict[tuple[str, float | None], Tally] = {}
 
     def team(self, speaker: str, cost: float) -> Team:
         priced = self.kitchen.blueprint.model_copy(update={"message_cost": cost})
-        return self.load(build(priced), speaker=speaker)
+        return load_team(build(priced), speaker=speaker, **self.options)
 
     def tally(self, speaker: str, games: int, cost: float | None = None) -> Tally:
         """A speaker that ignores the cost plays only once, whatever the costs."""

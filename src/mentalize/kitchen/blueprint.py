@@ -96,12 +96,14 @@ class FieldOfView(Part):
     """What some cooks see. With no other key: all that no `#` wall hides."""
 
     cooks: Annotated[tuple[int, ...], Field(max_length=MAX_COOKS)] | None = None  # all by default
-    radius: float | None = Field(None, ge=1)  # in cells, from centre to centre
-    cone: float = Field(360, ge=0, le=360)  # its whole width in degrees, around where she faces
+    radius: float | None = Field(default=None, ge=1)  # in cells, from centre to centre
+    cone: float = Field(
+        default=360, ge=0, le=360
+    )  # its whole width in degrees, around where she faces
     through_walls: bool = False
     # For a simulated partner, each step's chance to take in a thing in view, and to forget one.
-    notices: float = Field(1, ge=0, le=1)
-    forgets: float = Field(0, ge=0, le=1)
+    notices: float = Field(default=1, ge=0, le=1)
+    forgets: float = Field(default=0, ge=0, le=1)
 
 
 class Blueprint(Part):
@@ -116,7 +118,7 @@ class Blueprint(Part):
     items: Annotated[tuple[ItemStart, ...], Field(max_length=256)] = ()
     tickets: Tickets | None = None
     sight: Annotated[tuple[FieldOfView, ...], BeforeValidator(_listed), Field(max_length=16)] = ()
-    message_cost: float = Field(1, ge=0, le=MAX_VALUE)  # in points of the score
+    message_cost: float = Field(default=1, ge=0, le=MAX_VALUE)  # in points of the score
     partner: str | None = None  # the built-in partner to play with, unless another is asked for
 
     @property

@@ -55,16 +55,15 @@ def survey(
     at_window = facts[..., np.flatnonzero(np.equal(plan.tiles, Tile.SERVING))].any(axis=-1)
     facts[..., TICKET] = at_window & reads_ticket[:, None, None]
     notices = np.array([field.notices for field in fields], np.float32)
-    return jax.device_put(
-        Sight(
-            facts=facts,
-            floors=sees_floor,
-            to_see=_moves_to_see(facts, np.asarray(paths.moved)),
-            notices=notices,
-            forgets=np.array([field.forgets for field in fields], np.float32),
-            is_limited=~seen.all(axis=(1, 2, 3)) | (notices < 1),
-        )
-    )
+    tables = {
+        "facts": facts,
+        "floors": sees_floor,
+        "to_see": _moves_to_see(facts, np.asarray(paths.moved)),
+        "notices": notices,
+        "forgets": np.array([field.forgets for field in fields], np.float32),
+        "is_limited": ~seen.all(axis=(1, 2, 3)) | (notices < 1),
+    }
+    return Sight(**jax.device_put(tables))
 
 
 def _in_field(

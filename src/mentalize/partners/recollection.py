@@ -145,15 +145,14 @@ def go_and_look(
     state, age = recollection.state, recollection.age
     floor, to_see = state.floor[cook], sight_of(kitchen).to_see
     moves = look(to_see, cook, floor, state.facing[cook])
-    is_ticket = jnp.arange(kitchen.stations) == kitchen.stations - 1
-    is_due = is_ticket & (age >= OLD_ORDER) & (state.held[cook] == EMPTY)
-    is_unsure = can_change(kitchen) & (moves < FAR) & (is_due | (~has_job & (age >= OLD_FACT)))
-    weight = jnp.where(is_ticket | (kitchen.tiles == Tile.POT), 4, 1)
-    fact = jnp.argmax(jnp.where(is_unsure, weight * age - moves, -FAR))
-
     cells = look(kitchen.paths.moved, floor)
     is_taken = (cells != floor) & jnp.any(cells[:, None] == state.floor, axis=1)
-    after = jnp.where(is_taken, FAR, look(to_see, cook, cells, jnp.arange(4), fact))
-    in_view = moves[fact] == 0
-    action = jnp.where(in_view, Action.WAIT, after.argmin())
-    return is_unsure.any() & (in_view | (after.min() < moves[fact])), action
+    after = jnp.where(is_taken[:, None], FAR, look(to_see, cook, cells, jnp.arange(4)))
+    can_see = (moves == 0) | (after.min(axis=0) < moves)  # and nobody stands in the way
+
+    is_ticket = jnp.arange(kitchen.stations) == kitchen.stations - 1
+    is_due = is_ticket & (age >= OLD_ORDER) & (state.held[cook] == EMPTY)
+    is_unsure = can_change(kitchen) & can_see & (is_due | (~has_job & (age >= OLD_FACT)))
+    weight = jnp.where(is_ticket | (kitchen.tiles == Tile.POT), 4, 1)
+    fact = jnp.argmax(jnp.where(is_unsure, weight * age - moves, -FAR))
+    return is_unsure.any(), jnp.where(moves[fact] == 0, Action.WAIT, after[:, fact].argmin())

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+import jax.numpy as jnp
+
 from mentalize.assistants.talk.rules import FalseBelief, Never, ShareAll
 from mentalize.assistants.talk.speaker import Speaker
 from mentalize.assistants.talk.weighing import Weighing
@@ -11,7 +13,7 @@ from mentalize.plugins import is_plugin, load_plugin
 
 
 def _weighing(kitchen: Kitchen) -> Speaker:
-    return Weighing(kitchen.bare(), kitchen.blueprint.message_cost)
+    return Weighing(kitchen.bare(), jnp.float32(kitchen.blueprint.message_cost))
 
 
 SPEAKERS: dict[str, Callable[[Kitchen], Speaker]] = {

@@ -52,7 +52,7 @@ class Musing(NamedTuple):
 
 class Weighing(eqx.Module):
     kitchen: Kitchen
-    cost: Float[Array, ""] = eqx.field(converter=jnp.float32)
+    cost: Float[Array, ""]
     one_game_at_a_time: ClassVar[bool] = True
 
     def init(self, reading: Reading, key: PRNGKeyArray) -> Musing:
@@ -78,8 +78,8 @@ class Weighing(eqx.Module):
             0, jnp.where(sway > 0, self.cost + MARGIN * errand_in_points(kitchen), jnp.inf)
         )
 
-        first = _row(options, 1)
-        is_new = jnp.any(jnp.array(first._replace(timer=0)) != jnp.array(memory.dismissed))
+        first = _row(options, 1)._replace(timer=jnp.int32(0))  # a ticking pot is no news
+        is_new = jnp.any(jnp.array(first) != jnp.array(memory.dismissed))
         weighs = (sway[0] >= WORTH_A_THOUGHT) & (is_new | (memory.since >= RECONSIDER_AFTER))
         values = jax.lax.cond(
             weighs,
@@ -89,7 +89,7 @@ class Weighing(eqx.Module):
         dismisses = weighs & jnp.all(values[1:] < -costs[1] / 2)
         musing = Musing(
             has_acted,
-            jax.tree.map(partial(jnp.where, dismisses), first._replace(timer=0), memory.dismissed),
+            jax.tree.map(partial(jnp.where, dismisses), first, memory.dismissed),
             jnp.where(dismisses, 1, memory.since + 1),
         )
         return musing, Speech(_row(options, best_message(values)), options, values)
