@@ -124,4 +124,6 @@ def planes(kitchen: "Kitchen", view: View) -> UInt8[Array, "plane height width"]
 
 
 def _unpack(word: Array, count: int) -> UInt8[Array, "plane cell"]:
+    # Adding up its halves makes XLA store the word, where it would else work it out for each plane.
+    word = (word & np.array([[0xFFFF], [0xFFFF0000]], np.uint32)).sum(axis=0)
     return (word >> jnp.arange(count, dtype=jnp.uint32)[:, None] & 1).astype(jnp.uint8)

@@ -1,0 +1,99 @@
+"""Batched steps with both cooks' planes built and read, beside JaxMARL's Overcooked.
+
+Run with no arguments. With `ours` or `jaxmarl`, it times that side in this interpreter.
+"""
+
+import json
+import sys
+import time
+from pathlib import Path
+
+import jax
+import jax.numpy as jnp
+
+KITCHENS = {  # ours and JaxMARL's name
+    "cramped_room": "cramped_room",
+    "counter_circuit": "counter_circuit",
+}
+BATCHES = (256, 4096) if jax.default_backend() == "cpu" else (16_384, 131_072)
+STEPS = 100
+
+
+def ours(name):
+    import mentalize as mz
+
+    kitchen = mz.load_kitchen(name)
+
+    def step(key, state, actions):
+        state, reward, _ = kitchen.step(state, actions)
+        return state, reward, kitchen.observe(state)
+
+    return kitchen.reset, step
+
+
+def jaxmarl(name):
+    from jaxmarl.environments.overcooked import Overcooked, overcooked_layouts
+
+    env = Overcooked(layout=overcooked_layouts[KITCHENS[name]])
+
+    def step(key, state, actions):
+        # step_env leaves out the automatic reset, which ours does not have either.
+        joint = {"agent_0": actions[0], "agent_1": actions[1]}
+        planes, state, rewards, *_ = env.step_env(key, state, joint)
+        return state, rewards["agent_0"], planes
+
+    return lambda key: env.reset(key)[1], step
+
+
+def steps_a_second(reset, step, batch):
+    keys = jax.random.split(jax.random.key(0), batch)
+    states = jax.vmap(reset)(keys)
+    actions = jax.random.randint(jax.random.key(1), (STEPS, batch, 2), 0, 6)
+
+    def flat(planes):
+        return jax.tree.map(lambda values: values.reshape(batch, -1), planes)
+
+    def advance(carry, joint):
+        states, read = carry
+        states, reward, planes = jax.vmap(step)(keys, states, joint)
+        # Every value of every plane goes into the result, so that none can be optimised away.
+        return (states, jax.tree.map(jnp.add, read, flat(planes))), reward.sum()
+
+    blank = flat(jax.jit(jax.vmap(step))(keys, states, actions[0])[2])
+    run = jax.jit(lambda states, actions: jax.lax.scan(advance, (states, blank), actions))
+    times = []
+    for _ in range(4):
+        start = time.perf_counter()
+        jax.block_until_ready(run(states, actions))
+        times.append(time.perf_counter() - start)
+    return STEPS * batch / min(times[1:])
+
+
+def measure(side):
+    return {name: max(steps_a_second(*side(name), n) for n in BATCHES) for name in KITCHENS}
+
+
+def main():
+    from harness import peer_python, report, run_script
+
+    peer = peer_python("jaxmarl", "jaxmarl")
+    theirs = run_script(peer, Path(__file__), "jaxmarl")
+    own = run_script(sys.executable, Path(__file__), "ours")
+    report(
+        "Batched kitchen steps",
+        "Random actions in a `scan` over a `vmap`, with both cooks' lossless planes built, "
+        "flattened as for a network and summed at every step. "
+        f"Each side gets its better batch of {BATCHES[0]} and {BATCHES[1]}.",
+        ("Kitchen", "mentalize, steps/s", "JaxMARL, steps/s", "Ratio"),
+        [
+            (name, f"{own[name]:,.0f}", f"{theirs[name]:,.0f}", f"{own[name] / theirs[name]:.1f}x")
+            for name in KITCHENS
+        ],
+    )
+
+
+if __name__ == "__main__":
+    if len(sys.argv) > 1:
+        print(json.dumps(measure({"ours": ours, "jaxmarl": jaxmarl}[sys.argv[1]])))
+    else:
+        main()
