@@ -80,7 +80,8 @@ def test_no_extreme_gives_nan_or_an_empty_belief(speaker, options):
     for episode in run("what", speaker, 5, **options):
         assert not np.isnan(episode.steps.values).any()
         for beliefs in episode.steps.inferred, episode.steps.her_belief:
-            np.testing.assert_allclose(beliefs.sum(1), 3, atol=1e-3)
+            assert ((beliefs >= 0) & (beliefs <= 1.001)).all()
+            assert beliefs.any(axis=1).all()
 
 
 @pytest.mark.slow

@@ -71,7 +71,7 @@ def tell(
 
     from mentalize.experiments.telling import simulate
 
-    results = []
+    results: list[tuple[float, int, int]] = []
     with progress("Simulating", episodes) as advance:
         for episode in simulate(story, chosen, episodes, seed):
             if not results:

@@ -21,7 +21,7 @@ from mentalize.partners.listener import advised_action, hear
 from mentalize.partners.priors import USUAL_SHARES, candidates, draw_prior
 from mentalize.partners.setting import Setting, make_setting
 from mentalize.partners.walker import Tree, action_values, pick, plan_tree, policy
-from mentalize.pomdp.aspects import aspect_totals, holds, joint, marginals, normalised, owners
+from mentalize.pomdp.aspects import aspect_totals, holds, joint, normalised, owners, slots
 from mentalize.pomdp.model import observe, successor, update
 from mentalize.pomdp.scenario import Scenario, position
 
@@ -43,11 +43,11 @@ class Person(NamedTuple):
 
 
 class Step(NamedTuple):
-    """One step, or all of an episode's. Beliefs are those before the message."""
+    """One step, or all of an episode's. Beliefs are in each true value, before the message."""
 
     state: Int[np.ndarray | Array, "*step"]
-    her_belief: Float[np.ndarray | Array, "*step value"]
-    inferred: Float[np.ndarray | Array, "*step value"]
+    her_belief: Float[np.ndarray | Array, "*step aspect"]
+    inferred: Float[np.ndarray | Array, "*step aspect"]
     values: Float[np.ndarray | Array, "*step message"]
     message: Int[np.ndarray | Array, "*step"]
     action: Int[np.ndarray | Array, "*step"]
@@ -117,19 +117,18 @@ def _person(scenario: Scenario, setting: Setting, shares: tuple[float, float, fl
     script = np.full(scenario.max_steps, -1)
     for time, action in enumerate(options.script[: scenario.max_steps]):
         script[time] = position("action", action, model.actions)
-    person = Person(
-        start=scenario.start,
-        believes=scenario.believes,
-        knows=np.array([a in options.truth or a in options.known for a in model.aspects]),
-        shares=np.array(shares),
+    return Person(
+        start=jnp.asarray(scenario.start),
+        believes=jnp.asarray(scenario.believes),
+        knows=jnp.array([a in options.truth or a in options.known for a in model.aspects]),
+        shares=jnp.array(shares),
         tree=plan_tree(model.tables, setting.mdp, options.depth),
-        rationality=np.float32(options.rationality),
-        script=script,
+        rationality=jnp.float32(options.rationality),
+        script=jnp.asarray(script),
     )
-    return jax.device_put(person)
 
 
-def perceive(
+def _perceive(
     chances: Float[Array, " observation"], luck: Float[Array, ""], scripted: Bool[Array, ""]
 ) -> Int[Array, ""]:
     """While she follows the script, her senses do not err."""
@@ -189,12 +188,13 @@ def _episode(
         action = jnp.where(scripted, person.script[time], action)
         action = jnp.where(message == setting.advice, advised_action(setting, state), action)
         there = successor(tables, state, action, moving)
-        observation = perceive(tables.sensing[action, there], looking, scripted)
+        observation = _perceive(tables.sensing[action, there], looking, scripted)
         after = update(tables, told, action, observation)
 
         reward = tables.reward[action, state] - setting.costs[message]
-        hers = marginals(tables, belief)
-        this = Step(state, hers, knowledge.belief, decision.values, message, action, reward)
+        hers = (tables.values == tables.values[:, state, None]) @ belief
+        inferred = knowledge.belief[slots(tables, state)]
+        this = Step(state, hers, inferred, decision.values, message, action, reward)
         steps = jax.tree.map(lambda column, entry: column.at[time].set(entry), steps, this)
         sight = sight_of(there, action, observation, after)
         return Going(
@@ -202,16 +202,15 @@ def _episode(
         )
 
     state = pick(person.start, luck[most, 0])
-    observation = perceive(setting.first_look[state], luck[most, 1], person.script[0] >= 0)
+    observation = _perceive(setting.first_look[state], luck[most, 1], person.script[0] >= 0)
     looks = setting.first_look[:, observation] * ~tables.terminal
     belief = observe(_first_belief(setting, person, state, prior_key), looks)
     knowledge = speaker.start(
         setting, sight_of(state, jnp.array(0), observation, belief), start_key
     )
-    shapes = Step(
-        state, knowledge.belief, knowledge.belief, setting.costs, state, state, luck[0, 0]
-    )
-    blank = jax.tree.map(lambda entry: jnp.zeros((most, *entry.shape), entry.dtype), shapes)
+    indices, beliefs = jnp.zeros(most, int), jnp.zeros((most, len(tables.sizes)))
+    values = jnp.zeros((most, len(setting.costs)))
+    blank = Step(indices, beliefs, beliefs, values, indices, indices, jnp.zeros(most))
     end = jax.lax.while_loop(
         lambda going: (going.time < most) & ~tables.terminal[going.knowledge.sight.state],
         step,

@@ -28,8 +28,8 @@ class TaskFile(Options):
     mistake_cost: Cost = 10.0
     detour_cost: Cost = 2.0
     # She learns nothing from acting, so looking further ahead would change none of her choices.
-    depth: int = Field(1, ge=1, le=4)
-    assumed_depth: int = Field(1, ge=1, le=4)
+    depth: int = Field(default=1, ge=1, le=4)
+    assumed_depth: int = Field(default=1, ge=1, le=4)
 
     def scenario(self, options: dict[str, Any]) -> Scenario:
         if NO_PART in self.parts:
@@ -47,7 +47,7 @@ class TaskFile(Options):
         model = assembly_model(list(self.parts), facts, jobs, self.detour_cost)
         places = {name: tuple(place) for name, place in self.parts.items()}
         known = {"known": [*OWN_ASPECTS, *self.known]}
-        return make_scenario(model, places=places, **options | known)
+        return make_scenario(model, None, places, **options | known)
 
     def _job(self, number: int, facts: dict[str, list[str]]) -> Job:
         step = self.steps[number]

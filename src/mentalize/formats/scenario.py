@@ -66,7 +66,7 @@ class MazeFile(Options):
 
 class ModelFile(Options):
     model: str
-    aspects: dict[str, list[str | int] | dict[str, list[str | int]]] = Field({})
+    aspects: dict[str, list[str | int] | dict[str, list[str | int]]] = Field(default={})
 
     def scenario(self, options: dict[str, Any], folder: Path) -> Scenario:
         from mentalize.formats.cassandra import read_pomdp
@@ -82,7 +82,7 @@ class ModelFile(Options):
         believes = {a: chances for a, chances in possible.items() if a not in self.known}
         expects = {a: list(chances) for a, chances in believes.items()}
         priors = {"believes": believes | self.believes, "expects": expects | self.expects}
-        return make_scenario(model, **options | priors)
+        return make_scenario(model, None, None, **options | priors)
 
     def _named(self, model: Model) -> Model:
         """Lists of values combine in order. A table gives the states that have each value."""

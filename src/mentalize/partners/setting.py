@@ -10,7 +10,7 @@ from jaxtyping import Array, Bool, Float, Int
 
 from mentalize.partners.walker import Tree, plan_tree
 from mentalize.pomdp.model import Tables, mdp_values
-from mentalize.pomdp.scenario import Scenario
+from mentalize.pomdp.scenario import Scenario, ample_steps
 
 # She may consider every value of a small aspect. Of a large one, such as her pose, she considers
 # a few that look alike (three, in the paper) unless the scenario lists others.
@@ -73,7 +73,8 @@ def make_setting(scenario: Scenario) -> Setting:
     model, options = scenario.model, scenario.options
     tables = model.tables
     # With no discount, a state that never ends is worth a whole episode of trying.
-    mdp = mdp_values(tables, scenario.max_steps) if tables.discount == 1 else mdp_values(tables)
+    horizon = max(scenario.max_steps, ample_steps(scenario.steps_to_end))
+    mdp = mdp_values(tables, horizon) if tables.discount == 1 else mdp_values(tables)
     known = np.array([aspect in options.known for aspect in model.aspects])
     costs = np.array([options.message_costs.get(a, options.message_cost) for a in model.aspects])
     remarks = _remarks(tables.sizes, costs, known, options.white_lies)

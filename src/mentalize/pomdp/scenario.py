@@ -40,9 +40,9 @@ class Options(BaseModel):
     reliability: Chance | dict[str, Chance] = 1.0
     rationality: Rationality = 5.0
     assumed_rationality: Rationality = 5.0
-    depth: int = Field(2, ge=1, le=4)
-    assumed_depth: int = Field(2, ge=1, le=4)
-    max_steps: int | None = Field(None, ge=1, le=MAX_STEPS)
+    depth: int = Field(default=2, ge=1, le=4)
+    assumed_depth: int = Field(default=2, ge=1, le=4)
+    max_steps: int | None = Field(default=None, ge=1, le=MAX_STEPS)
     first_look: bool | None = None
     reasoning_listener: bool = False
     white_lies: bool = False
@@ -84,7 +84,6 @@ def make_scenario(
     _check_names(model, options)
     steps = steps_to_end(model.tables)
     ending = np.isfinite(steps)
-    longest = int(steps[ending].max(initial=0))
     return Scenario(
         model=model,
         options=options,
@@ -95,7 +94,7 @@ def make_scenario(
         expects=_amounts(model, "expects", options.expects),
         counted=np.array([isinstance(options.expects.get(a), Mapping) for a in model.aspects]),
         steps_to_end=steps,
-        max_steps=options.max_steps or min(max(FEWEST_STEPS_ALLOWED, 4 * longest), MAX_STEPS),
+        max_steps=options.max_steps or min(ample_steps(steps), MAX_STEPS),
     )
 
 
@@ -131,6 +130,11 @@ def steps_to_end(tables: Tables) -> Float[np.ndarray, " state"]:
     backwards = csr_array((np.ones(real.sum()), edges), shape=(len(tables.start),) * 2)
     ends = np.flatnonzero(np.asarray(tables.terminal))
     return dijkstra(backwards, indices=ends, unweighted=True, min_only=True)
+
+
+def ample_steps(steps: Float[np.ndarray, " state"]) -> int:
+    """Enough for the longest way to the end, four times over."""
+    return max(FEWEST_STEPS_ALLOWED, 4 * int(steps[np.isfinite(steps)].max(initial=0)))
 
 
 def _check_names(model: Model, options: Options) -> None:

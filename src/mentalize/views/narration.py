@@ -5,7 +5,6 @@ from jaxtyping import Float
 
 from mentalize.assistants.speakers.wording import sentence
 from mentalize.experiments.telling import Episode
-from mentalize.pomdp.aspects import slots
 from mentalize.pomdp.scenario import Scenario
 
 
@@ -21,9 +20,12 @@ def belief_in_truth(
 ) -> dict[str, tuple[Float[np.ndarray, " step"], Float[np.ndarray, " step"]]]:
     """For each aspect that she may not know: the inferred and her real belief in its true value."""
     steps = episode.steps
-    true = np.asarray(slots(scenario.model.tables, steps.state))
-    inferred, real = (np.take_along_axis(b, true, 1).T for b in (steps.inferred, steps.her_belief))
-    named = zip(scenario.model.aspects, inferred, real, strict=True)
+    named = zip(
+        scenario.model.aspects,
+        np.asarray(steps.inferred).T,
+        np.asarray(steps.her_belief).T,
+        strict=True,
+    )
     return {aspect: (a, b) for aspect, a, b in named if aspect not in scenario.options.known}
 
 

@@ -47,7 +47,7 @@ def plot_episode(scenario: Scenario, episode: Episode, alone: Episode, file: Pat
     panels["values"].axhline(0, color="black", linewidth=0.8, label="silent")
     panels["values"].set(xlabel="step", title="Value of each message, less that of silence")
     for axes in panels["belief"], panels["values"]:
-        for time in np.flatnonzero(episode.steps.message):
+        for time in np.flatnonzero(episode.steps.message).tolist():
             axes.axvline(time, color="0.85", linewidth=6, zorder=0)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))

@@ -19,6 +19,10 @@ from mentalize.partners.listener import available
 from mentalize.partners.setting import SILENT, Setting
 
 SHORTLIST = 3
+# While the best message and silence differ by under this share of a message's cost, more people
+# are imagined.
+CLOSE_CALL = 0.2
+MOST_ROUNDS = 3
 
 
 class Rollouts(eqx.Module):
@@ -30,10 +34,30 @@ class Rollouts(eqx.Module):
     """
 
     people: int = eqx.field(static=True, default=32)
-    promise: Float[Array, ""] = eqx.field(default=0.9, converter=jnp.float32)
-    patience: Float[Array, ""] = eqx.field(default=0.2, converter=jnp.float32)
+    promise: Float[Array, ""] | float = eqx.field(default=0.9, converter=jnp.float32)
+    patience: Float[Array, ""] | float = eqx.field(default=0.22, converter=jnp.float32)
 
     def __call__(
+        self, setting: Setting, knowledge: Knowledge, key: PRNGKeyArray
+    ) -> Float[Array, " remark"]:
+        close = CLOSE_CALL * setting.remarks.cost[1:].min()
+
+        def undecided(tally: tuple[Array, Array]) -> Array:
+            rounds, total = tally
+            lead = jnp.abs(total[1:].max() - total[SILENT])
+            return (rounds < MOST_ROUNDS) & (lead <= close * rounds)
+
+        def another(tally: tuple[Array, Array]) -> tuple[Array, Array]:
+            rounds, total = tally
+            return rounds + 1, total + self._round(
+                setting, knowledge, jax.random.fold_in(key, rounds)
+            )
+
+        start = jnp.array(0), jnp.zeros_like(setting.remarks.cost)
+        rounds, total = jax.lax.while_loop(undecided, another, start)
+        return total / rounds
+
+    def _round(
         self, setting: Setting, knowledge: Knowledge, key: PRNGKeyArray
     ) -> Float[Array, " remark"]:
         state = knowledge.sight.state

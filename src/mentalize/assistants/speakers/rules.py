@@ -20,11 +20,11 @@ class Rule(eqx.Module):
     """
 
     # Arrays, so that all the rules share their compiled code.
-    corrects: Bool[Array, ""] = eqx.field(default=False, converter=jnp.asarray)
-    shares_all: Bool[Array, ""] = eqx.field(default=False, converter=jnp.asarray)
-    warns: Bool[Array, ""] = eqx.field(default=False, converter=jnp.asarray)
-    advises: Bool[Array, ""] = eqx.field(default=False, converter=jnp.asarray)
-    threshold: Float[Array, ""] = eqx.field(default=THRESHOLD, converter=jnp.asarray)
+    corrects: Bool[Array, ""] | bool = eqx.field(default=False, converter=jnp.asarray)
+    shares_all: Bool[Array, ""] | bool = eqx.field(default=False, converter=jnp.asarray)
+    warns: Bool[Array, ""] | bool = eqx.field(default=False, converter=jnp.asarray)
+    advises: Bool[Array, ""] | bool = eqx.field(default=False, converter=jnp.asarray)
+    threshold: Float[Array, ""] | float = eqx.field(default=THRESHOLD, converter=jnp.asarray)
 
     def __call__(
         self, setting: Setting, knowledge: Knowledge, key: PRNGKeyArray

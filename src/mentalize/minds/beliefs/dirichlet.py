@@ -43,8 +43,8 @@ class Dirichlet(eqx.Module):
     """Flat over each aspect's candidate values at first, unless the scenario gives counts."""
 
     samples: int = eqx.field(static=True, default=SAMPLES)
-    true_count: Float[Array, ""] = eqx.field(default=1.0, converter=jnp.asarray)
-    other_count: Float[Array, ""] = eqx.field(default=1.0, converter=jnp.asarray)
+    true_count: Float[Array, ""] | float = eqx.field(default=1.0, converter=jnp.asarray)
+    other_count: Float[Array, ""] | float = eqx.field(default=1.0, converter=jnp.asarray)
 
     def init(self, setting: Setting, sight: Sight, key: PRNGKeyArray) -> Samples:
         tables = setting.tables

@@ -99,7 +99,9 @@ class Particles(eqx.Module):
         # Eq. 6. An action that she was advised to take says nothing about her belief.
         rows = jax.lax.optimization_barrier(beliefs.T)
         values = jax.vmap(action_values, (None, 0))(setting.tree, rows)
-        chances = jax.vmap(jax.vmap(policy, (None, 0)), (0, None))(values, RATIONALITIES)
+        chances = jax.vmap(jax.vmap(policy, (None, 0)), (0, None))(
+            values, jnp.asarray(RATIONALITIES)
+        )
         chances = (1 - LAPSE) * chances + LAPSE / values.shape[1]
         chances = jnp.where(message == setting.advice, 1.0, chances) * done(setting, before, sight)
         explained = weights[..., None] * chances
@@ -149,7 +151,7 @@ def even_draws(key: PRNGKeyArray, count: int, dimensions: int) -> Float[Array, "
     """Uniform draws that cover their combinations evenly: a Kronecker sequence, shifted."""
     primes = [n for n in range(2, 20 * dimensions) if all(n % d for d in range(2, n))]
     points = np.outer(np.arange(count), np.sqrt(primes[:dimensions])) % 1
-    return (points + jax.random.uniform(key, (dimensions,))) % 1
+    return (jax.random.uniform(key, (dimensions,)) + points) % 1
 
 
 def _look(
