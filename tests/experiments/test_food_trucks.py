@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import numpy as np
@@ -47,6 +48,15 @@ def test_a_missing_judgment_is_named(data, cli, tmp_path):
     outcome = cli("reproduce", "food-trucks", "--data", folder, "--out", tmp_path)
     assert outcome.code == 2
     assert "judgments.csv: scenario 78 has 0 rows" in outcome.err
+
+
+def test_moves_that_do_not_follow_the_path_are_refused(data, cli, tmp_path):
+    stimuli = json.loads((data / "food_trucks" / "scenarios.json").read_text())
+    stimuli["scenarios"][0]["moves"] = "R" + stimuli["scenarios"][0]["moves"][1:]
+    (tmp_path / "scenarios.json").write_text(json.dumps(stimuli))
+    outcome = cli("reproduce", "food-trucks", "--data", tmp_path, "--out", tmp_path)
+    assert outcome.code == 2
+    assert "scenario 1, move 0: R does not lead from (1, 3) to (0, 3)" in outcome.err
 
 
 @pytest.mark.slow

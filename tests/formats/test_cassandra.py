@@ -19,6 +19,7 @@ def moves(file):
     [
         ("", [1 / 3] * 3),
         ("start: uniform", [1 / 3] * 3),
+        ("start: Uniform", [1 / 3] * 3),
         ("start:\n0.2 .3 5e-1", [0.2, 0.3, 0.5]),
         ("start: 0 0 1", [0, 0, 1]),
         ("start: b", [0, 1, 0]),
@@ -91,6 +92,9 @@ def test_later_entries_override_earlier_ones_as_in_dense_arrays(chances, rewards
         (HEAD.replace("a b c", "999999999999"), "line 3: 999,999,999,999 states"),
         (HEAD.replace("actions", "action"), "line 4: .* did you mean 'actions'"),
         (HEAD.replace("a b c", "100000") + "T: * uniform", "line 6: .* over 20,000,000 entries"),
+        (HEAD.replace("a b c", "a, b, c"), "line 3: separate the states with spaces"),
+        (HEAD.replace("a b c", "1 2 3") + BODY + "R: L : 0 : * : * 1", "line 8: unknown state '0'"),
+        (HEAD + "T: * uniform\nT L identity", "line 7: a colon is missing after 'T'"),
         (HEAD + "start: .5 .4 0", "line 6: the start probabilities sum to 0.9"),
         (HEAD + "start exclude: a b c", "line 6: this leaves no state"),
         (HEAD + BODY + "states: 3", "line 8: 'states:' must stand once"),

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from mentalize.cli.terminal import Json, Seed, print_json, print_table, progress
-from mentalize.errors import InputError, located
+from mentalize.errors import InputError, located, unknown
 
 
 def solve(
@@ -40,6 +40,8 @@ def solve(
     from mentalize.formats.cassandra import read_pomdp_file, write_alpha_file
     from mentalize.pomdp import solvers
 
+    if solver not in solvers.SOLVERS:
+        raise unknown("solver", solver, solvers.SOLVERS)
     source = read_pomdp_file(file)
     if discount is not None:
         source = source._replace(discount=discount)

@@ -6,12 +6,11 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Float
 
-from mentalize.formats.food_trucks import Layout, Scenario
+from mentalize.formats.food_trucks import MOVES, Layout, Scenario
 from mentalize.minds.beliefs.attribution import Walk
 from mentalize.pomdp.build import Entries, build_model
 from mentalize.pomdp.model import Model, observe
 
-MOVES = {"U": (0, -1), "D": (0, 1), "L": (-1, 0), "R": (1, 0), "S": (0, 0)}
 ACTIONS = (*MOVES, "eat")
 FAR = ("L", "M", "none")
 SIGHTS = (*FAR, "hidden")

@@ -103,6 +103,8 @@ def _declared(statement: Statement) -> dict[str, int]:
         for name in map(str, range(count)) if numbered else words:
             if name in positions or name == "*":
                 raise InputError(f"{name[:60]!r} stands for more than one of the {kind}")
+            if name.endswith(","):
+                raise InputError(f"separate the {kind} with spaces, not commas")
             if len(words) == 1 and not numbered and re.fullmatch(r"[-+.\d]+", name):
                 raise InputError(f"'{kind}:' needs a whole number or names, not {name[:60]!r}")
             positions[name] = len(positions)
@@ -121,6 +123,11 @@ class _Body:
             raise InputError("the discount is over 1", f"line {preamble['discount'].line}")
         self.gives_costs = "values" in preamble and _gives_costs(preamble["values"])
         self.names = {kind: _declared(preamble[kind]) for kind in MAX_COUNT}
+        # With `states: 1 2 3`, a 1 could be a name or a position, so only names count.
+        self.by_name_only = {
+            kind: any(_is_index(name) and int(name) != at for name, at in positions.items())
+            for kind, positions in self.names.items()
+        }
         states, actions, observations = map(len, self.names.values())
         with located(f"line {preamble['states'].line}"):
             check_size(states, actions, observations)
@@ -163,13 +170,13 @@ class _Body:
             return positions[name]
         if name == "*":
             return ANY
-        if _is_index(name) and int(name) < len(positions):
+        if _is_index(name) and int(name) < len(positions) and not self.by_name_only[axis]:
             return int(name)
         raise unknown(axis[:-1], name, positions)
 
     def _start(self, statement: Statement) -> Float[np.ndarray, " state"]:
         states, words = self.names["states"], statement.words
-        if statement.keyword == "start" and words == ["uniform"]:
+        if statement.keyword == "start" and [word.lower() for word in words] == ["uniform"]:
             words = ["*"]
         elif statement.keyword == "start" and not self._lists_states(words):
             start = np.array(numbers(statement, 0, len(states)))

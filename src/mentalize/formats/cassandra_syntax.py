@@ -91,8 +91,11 @@ def numbers(statement: Statement, skip: int, count: int) -> list[float]:
         for word in words:
             values.append(_number(word, probability))
     except InputError as error:
-        line = statement.word_lines()[skip + len(values)]
-        raise InputError(error.cause, f"line {line}") from None
+        lines = statement.word_lines()[skip:]
+        for word, line in zip(words, lines, strict=False):
+            if word.lower() in KEYWORDS:
+                raise InputError(f"a colon is missing after {word!r}", f"line {line}") from None
+        raise InputError(error.cause, f"line {lines[len(values)]}") from None
     if len(values) != count:
         cause = f"'{statement.keyword}:' has {len(values)} numbers here and needs {count}"
         raise InputError(cause, f"line {statement.line}")

@@ -15,6 +15,7 @@ from mentalize.formats.tables import Table, read_table
 MAX_MEGABYTES = 10
 MAX_CELLS = 400
 RATINGS = ("desire_K", "desire_L", "desire_M", "belief_L", "belief_M", "belief_none")
+MOVES = {"U": (0, -1), "D": (0, 1), "L": (-1, 0), "R": (1, 0), "S": (0, 0)}
 Cell = tuple[int, int]
 
 
@@ -97,6 +98,10 @@ def _check_path(scenario: Scenario, layouts: dict[str, Layout]) -> None:
         raise InputError("the path needs one cell more than there are moves")
     if not set(scenario.path) <= set(layouts[scenario.layout].floor):
         raise InputError("the path leaves the floor")
+    for step, move in enumerate(scenario.moves):
+        here, there = scenario.path[step : step + 2]
+        if tuple(np.subtract(there, here)) != MOVES[move]:
+            raise InputError(f"{move} does not lead from {here} to {there}", f"move {step}")
 
 
 def _ratings(
