@@ -126,6 +126,8 @@ def test_bad_options_exit_with_2_and_spare_the_recording(cli, hand):
         (["--target", "a=1;2"], "NAME=X,Y"),
         ([*OPTIONS, "--out", hand], "overwrite"),
         ([*OPTIONS, "--fit", hand], ".toml"),
+        ([*OPTIONS, "--skip-end", 1], "add --score"),
+        ([*OPTIONS, "--no-habit"], "is for --fit"),
         ([*OPTIONS, "--score", "--skip-end", 99], "no sample is left"),
     ]:
         outcome = cli("track", hand, *options)

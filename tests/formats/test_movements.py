@@ -24,6 +24,21 @@ def test_interleaved_movements_are_gathered_and_lost_frames_left_out(tmp_path):
     assert recording.chosen.tolist() == [1, 1, 2]
 
 
+@pytest.mark.parametrize("lost", ["NaN", "nan", "NA", "#N/A"])
+def test_a_lost_frame_may_be_written_as_not_a_number(tmp_path, lost):
+    text = f"t,x,y,gaze_x,gaze_y\n0,{lost},{lost},1,1\n1,2,3,{lost},{lost}\n"
+    recording = read(tmp_path, text)
+    assert (recording.at.tolist(), recording.gaze.tolist()) == ([[2, 3, 0]], [[0, 0, 0]])
+
+
+@pytest.mark.parametrize("header", ["person,movement", "Participant,Trial ID", "subject,trial"])
+def test_each_persons_movements_come_together(tmp_path, header):
+    recording = read(tmp_path, f"{header},t,x,y\nbo,1,0,0,0\nann,1,1,0,0\nbo,2,2,0,0\n")
+    assert recording.t.tolist() == [0, 2, 1]
+    assert recording.start.all()
+    assert recording.new_person.tolist() == [True, False, True]
+
+
 def test_gaze_and_eye_may_be_missing_from_some_rows(tmp_path):
     recording = read(tmp_path, "t,x,y,gaze_x,gaze_y,eye_x,eye_y\n0,1,2,,,,\n1,1,2,3,4,5,6\n")
     assert recording.gaze.tolist() == [[0, 0, 0], [3, 4, 0]]
@@ -52,6 +67,9 @@ def test_a_plain_table_of_targets_holds_throughout(tmp_path):
         ("t,x,y\n0,,\n", TARGETS, "no row has a position"),
         ("t,x,y\n0,0,1e30\n", TARGETS, "line 2: .* within"),
         ("t,x,y,z\n0,0,0,0\n", TARGETS, "target 'a': 2 coordinates"),
+        ("t,x,y\n0,0,0\n", {"a": [0, 5, 0, 1]}, "target 'a': 4 coordinates"),
+        ("t,x,y\n0,0,0\n", {"a": [np.nan, 0]}, "target 'a': expected numbers"),
+        ("t,x,y\n0,0,0\n", {"none": [0, 0]}, "another name"),
         ("t,x,y,gaze_x\n0,0,0,1\n", TARGETS, "no column named 'gaze_y'"),
         ("t,x,y,chosen\n0,0,0,c\n", TARGETS, "line 2: unknown chosen target 'c'"),
         ("t,x,y\n0,0,0\n", "name,x,y\na,0,0\na,1,1\n", "targets.csv, line 3: .* twice"),

@@ -55,12 +55,19 @@ def track(
         raise InputError("a stream takes only --constants; give a .csv for the other options")
     if not streamed and bool(target) == bool(targets):
         raise InputError("give the targets, either as --target NAME=X,Y or as --targets FILE")
+    if (skip_start or skip_end) and not (score or fit):
+        raise InputError("--skip-start and --skip-end say what is scored; add --score or --fit")
+    if not habit and not fit:
+        raise InputError("--no-habit is for --fit; otherwise set habit = 0 in the constants")
     _check_outputs(out or [], fit, [file, targets])
     one_core_a_task()
-    from mentalize.minds.reach.stored import load_constants, save_constants
     from mentalize.minds.reach.tracker import DEFAULTS
 
-    used = load_constants(constants) if constants else DEFAULTS
+    used = DEFAULTS
+    if constants:
+        from mentalize.minds.reach.stored import load_constants
+
+        used = load_constants(constants)
     if file is None or streamed:
         _answer_stream(file, used)
         return
@@ -70,6 +77,7 @@ def track(
     if score or fit:
         from mentalize.experiments import reaches
         from mentalize.minds.reach.fitting import examples, without_habit
+        from mentalize.minds.reach.stored import save_constants
 
         with located(file):
             task = examples(recording, skip_start, skip_end)

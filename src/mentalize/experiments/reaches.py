@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 from jaxtyping import Float, Int
 
 from mentalize.errors import InputError
-from mentalize.formats.movements import Recording
+from mentalize.formats.movements import PEOPLE, Recording
 from mentalize.minds.reach.fitting import FLOOR, Examples, chances, fit
 from mentalize.minds.reach.tracker import Constants
 
@@ -28,8 +29,9 @@ def score(examples: Examples, constants: Constants) -> Score:
 
 def units(recording: Recording) -> tuple[str, Int[np.ndarray, " sample"]]:
     """What to hold out: people if there are several, and otherwise movements."""
-    if "person" in recording.labels.columns and recording.labels["person"].n_unique() > 1:
-        return "person", recording.labels["person"].rank("dense").to_numpy()
+    if recording.person.any():
+        people = recording.labels.select(pl.col(key) for key in PEOPLE if key in recording.labels)
+        return "person", people.to_struct().rank("dense").to_numpy()
     return "movement", recording.movement
 
 

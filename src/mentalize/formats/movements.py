@@ -1,7 +1,7 @@
 """Recorded movements, and the targets among which they were made."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +9,7 @@ import polars as pl
 from jaxtyping import Bool, Float, Int
 
 from mentalize.errors import InputError, located, unknown
-from mentalize.formats.frames import MAX_COORDINATE, MAX_TARGETS, NONE, Frame, check_name
-from mentalize.formats.records import validate
+from mentalize.formats.frames import MAX_COORDINATE, MAX_TARGETS, NONE, check_name
 from mentalize.formats.tables import Table, read_table, write_table
 
 MAX_MEGABYTES = 300
@@ -18,7 +17,10 @@ MAX_SAMPLES_BY_TARGETS = 100_000_000
 AXES = ("x", "y", "z")
 GAZE = tuple(f"gaze_{axis}" for axis in AXES)
 EYE = tuple(f"eye_{axis}" for axis in AXES)
-LABELS = ("person", "movement", "reach", "trial")
+PEOPLE = ("person", "participant", "subject")
+LABELS = (*PEOPLE, "movement", "reach", "trial", "trial_id")
+# How NumPy, MATLAB, R and Excel write a lost frame.
+LOST = ("nan", "na", "#n/a")
 
 Points = Float[np.ndarray, "sample 3"]
 
@@ -32,6 +34,7 @@ class Recording:
     at: Points
     gaze: Points
     eye: Points
+    person: Int[np.ndarray, " sample"]
     movement: Int[np.ndarray, " sample"]
     names: tuple[str, ...]
     scenes: Float[np.ndarray, "scene target 3"]  # NaN where a target is absent
@@ -44,9 +47,7 @@ class Recording:
 
     @property
     def new_person(self) -> Bool[np.ndarray, " sample"]:
-        if "person" not in self.labels.columns:
-            return np.arange(len(self.t)) == 0
-        return self.labels["person"].is_first_distinct().to_numpy()
+        return np.diff(self.person, prepend=-1) != 0
 
     @property
     def origin(self) -> Points:
@@ -66,8 +67,10 @@ def read_recording(
     optional = ("z", *LABELS, "chosen", *GAZE, *EYE)
     table = read_table(Path(path), ("t", "x", "y"), optional, MAX_MEGABYTES)
     dimensions = 3 if "z" in table else 2
-    rows, movement, labels = _movements(table, dimensions)
-    table = Table(table.path, table.cells[rows], table.lines[rows], table.separator)
+    table = _seen(table, dimensions)
+    rows, person, movement = _movements(table)
+    table = replace(table, cells=table.cells[rows], lines=table.lines[rows])
+    labels = table.cells.select(label for label in LABELS if label in table)
     t = table.numbers("t")
     backwards = (np.diff(t, prepend=t[0]) < 0) & (np.diff(movement, prepend=-1) == 0)
     advice = "time runs backwards; sort the rows, or name each movement in a 'movement' column"
@@ -85,7 +88,7 @@ def read_recording(
     with located(path):
         _check_size(len(t), len(names))
     chosen = _chosen(table, movement, names)
-    return Recording(labels, t, at, gaze, eye, movement, names, scenes, scene, chosen)
+    return Recording(labels, t, at, gaze, eye, person, movement, names, scenes, scene, chosen)
 
 
 def write_goals(
@@ -111,22 +114,32 @@ def _check_size(rows: int, targets: int) -> None:
         raise InputError(f"rows x targets is over {MAX_SAMPLES_BY_TARGETS:,}; split the file")
 
 
-def _movements(table: Table, dimensions: int) -> tuple[np.ndarray, np.ndarray, pl.DataFrame]:
-    """The rows that hold a position, movement by movement; their movements; and their labels."""
-    keys = [label for label in LABELS if label in table]
-    frame = pl.DataFrame([pl.Series("row", np.arange(len(table))), *map(table.texts, keys)])
-    seen = table.cells.select(pl.any_horizontal(pl.col(AXES[:dimensions]).is_not_null()))
-    first_row = pl.col("row").min().over(keys or pl.lit(0))
-    arrival = pl.col("row").min().over("person" if "person" in keys else pl.lit(0))
-    frame = frame.filter(seen.to_series()).with_columns(order=first_row)
-    frame = frame.sort(arrival, "order", "row")
-    if frame.is_empty():
-        raise InputError("no row has a position", table.path)
-    return (
-        frame["row"].to_numpy(),
-        frame["order"].rle_id().to_numpy().astype(int),
-        frame.select(keys),
+def _seen(table: Table, dimensions: int) -> Table:
+    """The rows that hold a position."""
+    measured = pl.col([column for column in (*AXES, *GAZE, *EYE) if column in table])
+    cells = table.cells.with_columns(
+        pl.when(~measured.str.to_lowercase().is_in(LOST)).then(measured)
     )
+    seen = cells.select(pl.any_horizontal(pl.col(AXES[:dimensions]).is_not_null())).to_series()
+    if not seen.any():
+        raise InputError("no row has a position", table.path)
+    return replace(table, cells=cells.filter(seen), lines=table.lines[seen.to_numpy()])
+
+
+def _movements(table: Table) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows in order, person by person and movement by movement, and the number of each."""
+    keys = [label for label in LABELS if label in table]
+    people = [key for key in keys if key in PEOPLE]
+    frame = pl.DataFrame([pl.Series("row", np.arange(len(table))), *map(table.texts, keys)])
+    first_row = pl.col("row").min()
+    frame = frame.select(
+        "row",
+        person=first_row.over(people or pl.lit(0)),
+        movement=first_row.over(keys or pl.lit(0)),
+    ).sort("person", "movement", "row")
+    numbers = frame.select("row", pl.col("person", "movement").rle_id()).cast(pl.Int64)
+    rows, person, movement = (column.to_numpy() for column in numbers)
+    return rows, person, movement
 
 
 def _points(table: Table, columns: Sequence[str], otherwise: np.ndarray | None = None) -> Points:
@@ -150,16 +163,25 @@ def _fixed_scene(
     targets: Mapping[str, Sequence[float]], dimensions: int
 ) -> tuple[tuple[str, ...], np.ndarray]:
     places = {name: [float(part) for part in place] for name, place in targets.items()}
-    validate(Frame, {"t": 0, "at": [0, 0], "targets": places})
     if not places:
         raise InputError("give at least one target")
     scene = np.zeros((1, len(places), 3))
     for slot, (name, place) in enumerate(places.items()):
-        if len(place) != dimensions:
-            cause = f"{len(place)} coordinates, and the recording has {dimensions}"
-            raise InputError(cause, f"target {name!r}")
+        with located(f"target {name[:60]!r}"):
+            _check_target(name, place, dimensions)
         scene[0, slot, :dimensions] = place
     return tuple(places), scene
+
+
+def _check_target(name: str, place: Sequence[float], dimensions: int) -> None:
+    if len(place) != dimensions:
+        raise InputError(f"{len(place)} coordinates, and the recording has {dimensions}")
+    if not all(abs(part) <= MAX_COORDINATE for part in place):
+        raise InputError(f"expected numbers within ±{MAX_COORDINATE:g}")
+    try:
+        check_name(name)
+    except ValueError as error:
+        raise InputError(str(error)) from None
 
 
 def _listed_scenes(

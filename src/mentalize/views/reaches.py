@@ -44,6 +44,8 @@ def plot_reaches(
         panels[1, 0].set_ylabel("probability")
         labels = [*(recording.names[goal][:30] for goal in named), NONE]
         figure.legend(panels[1, 0].lines, labels, loc="outside lower center", ncols=4)
+        # Equal scales change the ticks, and the layout has to make room for the new ones.
+        figure.draw_without_rendering()
         figure.savefig(draft, dpi=120)
 
 

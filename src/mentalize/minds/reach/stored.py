@@ -5,8 +5,9 @@ from typing import Annotated
 
 from pydantic import Field, RootModel
 
-from mentalize.errors import InputError, located, unknown
+from mentalize.errors import located, unknown
 from mentalize.files import read_text, write_text
+from mentalize.formats.kitchens import check_format
 from mentalize.formats.records import parse_toml, validate
 from mentalize.minds.reach.tracker import DEFAULTS, Constants
 
@@ -25,8 +26,7 @@ def load_constants(path: Path | str) -> Constants:
     text = read_text(Path(path), max_megabytes=1)
     with located(path):
         values = parse_toml(text)
-        if (version := values.pop("format", FORMAT)) != FORMAT:
-            raise InputError(f"its format is {version!r}, not {FORMAT}; upgrade mentalize")
+        check_format(values.pop("format", FORMAT), FORMAT)
         for key in sorted(set(values) - set(Constants._fields)):
             raise unknown("constant", key, Constants._fields)
         signed = {"habit": values.pop("habit", DEFAULTS.habit)}

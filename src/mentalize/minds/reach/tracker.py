@@ -114,7 +114,8 @@ def init(at: Vector, slots: int) -> Reach:
     hand = resting(at)
     zero = hand.jitter.weight
     each = jnp.zeros(slots, at.dtype)
-    return Reach(hand, zero, Cues(each > 0, *[each] * 8, speed=zero, rest=zero))
+    blank = Cues._make(each for _ in Cues._fields)
+    return Reach(hand, zero, blank._replace(present=each > 0, speed=zero, rest=zero))
 
 
 def update(reach: Reach, sample: Sample) -> Reach:
