@@ -15,6 +15,7 @@ from mentalize.cli import (
     replay,
     reproduce,
     run,
+    serve,
     solve,
     tell,
     track,
@@ -42,6 +43,8 @@ app.command()(train.sweep)
 app.command()(tell.tell)
 app.command()(solve.solve)
 app.command()(track.track)
+app.command()(serve.serve)
+app.command()(serve.export)
 app.add_typer(reproduce.app, name="reproduce")
 
 

@@ -8,7 +8,7 @@ import jax
 from mentalize.assistants.reasons import explain
 from mentalize.experiments.play import Played
 from mentalize.experiments.team import Team
-from mentalize.views.replay import write_replay
+from mentalize.views.replay import Outlooks, write_replay
 
 
 def write_played(path: Path, games: Sequence[tuple[Team, Played]], title: str, mind: str) -> None:
@@ -20,10 +20,19 @@ def write_played(path: Path, games: Sequence[tuple[Team, Played]], title: str, m
         (_reasons(team, played) for team, played in games),
         title=title,
         mind=mind,
+        outlooks=(_outlooks(team, played) for team, played in games),
     )
+
+
+def _outlooks(team: Team, played: Played) -> Outlooks | None:
+    outlook, her = played.turns.outlook, (team.seat + 1) % team.kitchen.cooks
+    if outlook is None:
+        return None
+    states = {f"What cook {her} believes": outlook.believed} if outlook.believed else {}
+    return Outlooks(her, states | {"What the assistant thinks she believes": outlook.thought})
 
 
 def _reasons(team: Team, played: Played) -> list[str]:
     leaves, shape = jax.tree.flatten((played.turns.belief, played.turns.decision))
-    steps = (shape.unflatten(step) for step in zip(*leaves, strict=True))
+    steps = (jax.tree.unflatten(shape, step) for step in zip(*leaves, strict=True))
     return [explain(belief, decision, team.seat) for belief, decision in steps]

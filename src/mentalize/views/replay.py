@@ -9,7 +9,7 @@ from html import escape
 from itertools import repeat
 from pathlib import Path
 from string import Template
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,9 +17,17 @@ from mentalize.files import replacing
 from mentalize.kitchen.game import Game, name_stations, replay
 from mentalize.kitchen.goals import WAIT, Goals
 from mentalize.kitchen.hindsight import hindsight_labels, judge, next_steps, score_beliefs
+from mentalize.kitchen.state import State
 from mentalize.views.scene import VOCABULARY, scene
 
 STATIC = Path(__file__).parent / "static"
+
+
+class Outlooks(NamedTuple):
+    """How the kitchen seemed to one cook. Each state has a first axis of steps."""
+
+    cook: int
+    states: Mapping[str, State]  # by their headings
 
 
 def write_replay(
@@ -30,11 +38,13 @@ def write_replay(
     *,
     title: str = "Replay",
     mind: str = "",
+    outlooks: Iterable[Outlooks | None] | None = None,
 ) -> None:
     """Write the page, one game at a time.
 
     For each game, `beliefs` has a `Goals` whose arrays have a first axis of steps, and `captions`
-    a text for each step, such as an assistant's reason for its action.
+    a text for each step, such as an assistant's reason for its action. With `outlooks`, a game
+    is shown beside what one cook believed of it.
     """
     head, tail = (STATIC / "replay.html").read_text(encoding="utf-8").split("$games")
     style = "".join(path.read_text(encoding="utf-8") for path in sorted(STATIC.glob("*.css")))
@@ -53,6 +63,7 @@ def write_replay(
         games,
         repeat(None) if beliefs is None else beliefs,
         repeat(None) if captions is None else captions,
+        repeat(None) if outlooks is None else outlooks,
         strict=False,
     )
     with (
@@ -60,30 +71,25 @@ def write_replay(
         draft.open("w", encoding="utf-8", errors="replace") as file,
     ):
         file.write(Template(head).substitute(fields))
-        for game, own_beliefs, own_captions in rows:
-            packed = pack_game(
-                game, {} if own_beliefs is None else {mind: own_beliefs}, own_captions
-            )
+        for game, own_beliefs, own_captions, own_outlooks in rows:
+            minds = {} if own_beliefs is None else {mind: own_beliefs}
+            packed = pack_game(game, minds, own_captions, own_outlooks)
             text = json.dumps(packed, separators=(",", ":")).replace("<", "\\u003c")
             file.write(f'<script type="application/json" class="game">{text}</script>\n')
         file.write(tail)
 
 
 def pack_game(
-    game: Game, minds: Mapping[str, Goals], captions: Sequence[str] | None = None
+    game: Game,
+    minds: Mapping[str, Goals],
+    captions: Sequence[str] | None = None,
+    outlooks: Outlooks | None = None,
 ) -> dict[str, Any]:
     """A game as `static/recording.js` opens it: a summary, and the rest compressed."""
     played, kitchen = replay(game), game.kitchen
     states, labels = played.states, hindsight_labels(played)
     real = len(kitchen.floorplan.stations)
-    arrays = {
-        "floor": states.floor,
-        "facing": states.facing,
-        "held": states.held,
-        "items": states.items[:, :real],
-        "timers": states.timers[:, :real],
-        "todo": states.todo,
-        "ticket": states.tickets[:, 0],
+    arrays = _tracks(states, real) | {
         "score": np.r_[0, played.rewards.cumsum(dtype=np.float64)],
         "actions": game.actions,
         "did": name_stations(kitchen, played, played.used),
@@ -106,7 +112,21 @@ def pack_game(
         }
         tallies = [score_beliefs(p[:, cook], labels[:, cook]) for cook in range(kitchen.cooks)]
         summaries.append({"name": name, "accuracy": [tally.accuracy for tally in tallies]})
-    notes = {"scene": scene(kitchen), "captions": list(captions or ())}
+    for heading, believed in outlooks.states.items() if outlooks else ():
+        arrays |= {f"{heading}/{name}": track for name, track in _tracks(believed, real).items()}
+    if kitchen.sight is not None:
+        # The shade is that of the cook whose outlook is shown, or of the first who has any.
+        cook = outlooks.cook if outlooks else int(np.argmax(kitchen.sight.is_limited))
+        poses = cook, states.floor[:, cook], states.facing[:, cook]
+        arrays["seesFloor"] = np.asarray(kitchen.sight.floors)[poses]
+        arrays["seesStation"] = np.asarray(kitchen.sight.facts)[poses]
+    notes = {
+        "scene": scene(kitchen),
+        "captions": list(captions or ()),
+        "outlooks": list(outlooks.states) if outlooks else [],
+        "viewer": None if kitchen.sight is None else cook,
+        "messages": [(said.step, said.cook, said.text) for said in game.messages],
+    }
     return {
         "name": game.name,
         "players": game.players,
@@ -119,6 +139,18 @@ def pack_game(
         },
         "minds": summaries,
         "packed": _packed(notes, arrays),
+    }
+
+
+def _tracks(states: State, stations: int) -> dict[str, Any]:
+    return {
+        "floor": states.floor,
+        "facing": states.facing,
+        "held": states.held,
+        "items": states.items[:, :stations],
+        "timers": states.timers[:, :stations],
+        "todo": states.todo,
+        "ticket": states.tickets[:, 0],
     }
 
 

@@ -69,9 +69,10 @@ export class KitchenView {
 
   /**
    * `beliefs[cook]` has a probability for each station, `next[cook]` is the station that she
-   * really used next, and `speech[cook]` what she says. Cooks take `glide` ms to move.
+   * really used next, and `speech[cook]` what she says. A station that is otherwise in the frame
+   * `truth` gets a mark. Cooks take `glide` ms to move.
    */
-  draw(frame, { beliefs = [], next = [], speech = [], glide = 0 } = {}) {
+  draw(frame, { beliefs = [], next = [], speech = [], truth = frame, glide = 0 } = {}) {
     const { scene, vocabulary } = this;
     this.element.style.setProperty("--glide", `${glide}ms`);
     this.things.forEach((node, station) => paint(node, contents(scene, vocabulary, frame, station)));
@@ -81,7 +82,7 @@ export class KitchenView {
       ...scene.stations.filter((_, n) => frame.seesStation && !frame.seesStation[n]).map(({ at }) => at),
     ];
     paint(this.shade, unseen.map((cell) => square(cell, "unseen")).join(""));
-    this.drawMarks(frame, beliefs, next);
+    this.drawMarks(frame, beliefs, next, truth);
   }
 
   drawCook(frame, cook, words) {
@@ -112,7 +113,7 @@ export class KitchenView {
     bubble.style.top = `${100 * (cell ? cell[1] / height : 0)}%`;
   }
 
-  drawMarks(frame, beliefs, next) {
+  drawMarks(frame, beliefs, next, truth) {
     const { stations, floors } = this.scene;
     const [rings, labels, trails] = [[], [], []];
     const mark = (cook, station, markup) =>
@@ -131,6 +132,9 @@ export class KitchenView {
       labels.push(mark(cook, station, sprites.at(dx * 22, dy * 7, 0.9, sprites.STAR)));
       const ends = `${centre(floors[frame.floor[cook]])} ${centre(stations[station].at)}`;
       trails.push(`<polyline class="trail cook-${cook}" points="${ends}"/>`);
+    });
+    stations.forEach((_, station) => {
+      if (frame.items[station] !== truth.items[station]) labels.push(mark("none", station, sprites.at(20, -20, 1.2, sprites.DIFFERS)));
     });
     paint(this.trails, trails.join(""));
     paint(this.marks, rings.join("") + labels.join(""));

@@ -5,7 +5,7 @@ import { Player } from "mentalize/player.js";
 import { openRecording } from "mentalize/recording.js";
 
 export class Library {
-  /** `games` are summaries; `fetchGame(number)` gives one with its packed steps. */
+  /** `games` are summaries; `fetchGame(number)` gives one with its packed steps, if it can. */
   constructor(games, vocabulary, fetchGame = async (number) => games[number]) {
     Object.assign(this, { games, vocabulary, fetchGame, number: 0, player: null, turn: 0 });
     this.picker = html("select", { "aria-label": "Game", change: () => this.open(Number(this.picker.value)) },
@@ -21,8 +21,9 @@ export class Library {
   async open(number, step = 0) {
     const turn = ++this.turn;
     this.picker.value = this.number = number;
-    const recording = await openRecording(await this.fetchGame(number));
-    if (turn !== this.turn) return; // another game was chosen meanwhile
+    const game = await this.fetchGame(number);
+    const recording = game && (await openRecording(game));
+    if (!recording || turn !== this.turn) return; // another game was chosen meanwhile
     this.close();
     this.player = new Player(recording, this.vocabulary);
     const { scene, steps, minds, keys } = recording;

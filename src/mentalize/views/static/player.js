@@ -3,7 +3,7 @@
 import { count, html, icon, percent, rounded } from "mentalize/dom.js";
 import { KitchenView } from "mentalize/kitchen.js";
 import { avatar, cellName, goalBars, legend, orderCards, stationIcon } from "mentalize/panels.js";
-import { STAR } from "mentalize/sprites.js";
+import { DIFFERS, STAR } from "mentalize/sprites.js";
 import { Transport } from "mentalize/transport.js";
 
 const ACTIONS = ["goes up", "goes down", "goes left", "goes right", "interacts", "waits"];
@@ -25,6 +25,8 @@ function strip(recording) {
   const score = recording.series("score");
   const tick = bins / 250;
   row("scores", edges.map(([from, to], bin) => (score[to] > score[from] ? `M${bin + 1 - tick} 0h${tick}v100h${-tick}Z` : "")).join(""));
+  const spoken = recording.messages.map(([step]) => `M${(step * bins) / steps} 0h${tick}v100h${-tick}Z`);
+  if (spoken.length) row("scores spoken", spoken.join(""));
   minds.forEach((_, mind) => {
     for (let cook = 0; cook < scene.cooks; cook++) {
       const shares = recording.series(`share${mind}`, cook);
@@ -32,7 +34,7 @@ function strip(recording) {
       row(`shares cook-${cook}`, `M0 100${means.map((mean) => `V${100 - mean}h1`).join("")}V100Z`);
     }
   });
-  const title = "Ticks: points scored. Areas: the probability given to what each cook really did next.";
+  const title = "Ticks: points scored, then messages. Areas: the probability given to what each cook really did next.";
   return html("div", { class: "strip", title }, rows);
 }
 
@@ -47,6 +49,9 @@ export class Player {
       score: html("b", { class: "score" }),
       cards: html("div", { class: "cards" }),
     }));
+    this.outlooks = recording.outlooks.map((heading) => ({ heading, view: new KitchenView(scene, vocabulary), orders: html("div") }));
+    const outlooks = this.outlooks.map(({ heading, view, orders }) =>
+      html("section", { class: "card stage" }, html("h3", {}, heading), view.element, orders));
     this.caption = html("p", { class: "caption", hidden: !recording.captions.length });
     this.transport = new Transport(recording.steps, (step, glide) => this.show(step, glide), strip(recording));
     const columns = this.columns.map(({ mind, view, orders, score, cards }) =>
@@ -55,11 +60,14 @@ export class Player {
           html("div", { class: "stage-head" },
             minds.length > 1 && html("h2", {}, mind.name), orders, html("span", { class: "muted" }, "Score ", score)),
           view.element),
-        cards));
+        cards,
+        outlooks.length > 0 && html("div", { class: "outlooks" }, outlooks)));
     const key = legend(scene);
     if (minds.length) key.append(html("li", {}, html("span", { class: "sample-pill" }, "80%"), "belief that she goes there next"));
     key.append(html("li", {}, icon(STAR, 14), "where she really went"));
-    this.element = html("div", { class: `player${minds.length > 1 ? " side-by-side" : ""}` },
+    if (recording.viewer !== null) key.append(html("li", {}, html("span", { class: "sample-shade" }), `cook ${recording.viewer} cannot see it`));
+    if (outlooks.length) key.append(html("li", {}, icon(DIFFERS, 12), "not so in truth"));
+    this.element = html("div", { class: `player${minds.length > 1 ? " side-by-side" : ""}${outlooks.length ? " with-outlooks" : ""}` },
       html("div", { class: "columns" }, columns), this.caption, html("div", { class: "card" }, this.transport.element), key);
   }
 
@@ -67,9 +75,14 @@ export class Player {
     const { recording, vocabulary } = this;
     const frame = recording.frame(step);
     this.caption.textContent = recording.captions[step] ?? "";
+    for (const { heading, view, orders } of this.outlooks) {
+      const believed = recording.frame(step, heading);
+      view.draw(believed, { truth: frame, glide });
+      orders.replaceChildren(orderCards(recording.scene, vocabulary, believed));
+    }
     this.columns.forEach(({ mind, view, orders, score, cards }, number) => {
       const belief = mind && recording.belief(number, step);
-      view.draw(frame, { beliefs: belief?.p, next: recording.at("label", step), glide });
+      view.draw(frame, { beliefs: belief?.p, next: recording.at("label", step), speech: recording.speech(step), glide });
       orders.replaceChildren(orderCards(recording.scene, vocabulary, frame, belief?.wanted));
       score.textContent = rounded(frame.score);
       cards.replaceChildren(...frame.floor.map((_, cook) => this.card(cook, step, frame, number, belief)));
@@ -89,7 +102,7 @@ export class Player {
         avatar(cook),
         html("div", {}, html("h3", {}, recording.players[cook] ?? `Cook ${cook}`), html("small", { title: doing }, doing)),
         accuracy != null && html("span", { class: "accuracy", title: "In this game" }, html("b", {}, percent(accuracy)), html("small", {}, "read right"))),
-      belief && goalBars(scene, vocabulary, frame, { p: belief.p[cook], names: belief.names[cook], really }, scene.cooks > 2 ? 2 : 3),
+      belief && goalBars(scene, vocabulary, frame, { p: belief.p[cook], names: belief.names[cook], really }, scene.cooks > 2 || this.outlooks.length ? 2 : 3),
       this.outcome(cook, step, really, belief),
       goal !== undefined && html("small", {}, `Her recorded goal: ${scene.stations[goal] ? cellName(scene, goal) : "wait"}`));
   }

@@ -1,5 +1,6 @@
 // Opens a game that `views/replay.py` has packed.
 
+const SPEECH_STEPS = 6;
 const TYPES = { int8: Int8Array, int16: Int16Array, int32: Int32Array, float64: Float64Array, bool: Uint8Array };
 
 export async function openRecording(game) {
@@ -39,9 +40,18 @@ class Recording {
     return values.subarray(row * shape.at(-1), (row + 1) * shape.at(-1));
   }
 
-  frame(step) {
-    const names = ["floor", "facing", "held", "items", "timers", "todo", "ticket", "score"];
-    return Object.fromEntries(names.map((name) => [name, this.at(name, step)]));
+  /** The true state or, by its heading, an outlook. An outlook has no row after the last action. */
+  frame(step, outlook) {
+    const names = ["floor", "facing", "held", "items", "timers", "todo", "ticket", "score", "seesFloor", "seesStation"];
+    const read = (name) => (outlook ? this.at(`${outlook}/${name}`, Math.min(step, this.steps - 1)) : this.at(name, step));
+    return Object.fromEntries(names.map((name) => [name, read(name)]));
+  }
+
+  /** What each cook said at this step or just before, long enough to be read. */
+  speech(step) {
+    const words = [];
+    for (const [when, cook, text] of this.messages) if (when <= step && step < when + SPEECH_STEPS) words[cook] = text;
+    return words;
   }
 
   /** What a mind believed at a step, or undefined at the game's end. */

@@ -114,6 +114,8 @@ export const pointer = (facing) =>
 export const STAR = `<path d="M0-10 3-3.5 10-2.7 4.8 2 6.2 9 0 5.5-6.2 9-4.8 2-10-2.7-3-3.5Z"
   fill="currentColor" stroke="#fff" stroke-width="1.8" stroke-linejoin="round"/>`;
 
+export const DIFFERS = `<circle r="10" fill="#f0e442" ${LINE}/><path d="M-5-2.5H5M-5 2.5H5M2.5-6-2.5 6" ${LINE}/>`;
+
 export const PAUSE = `<circle r="18" fill="#e4e8ec"/><path d="M-5-7V7M5-7V7" stroke="#66727f" stroke-width="4.5" stroke-linecap="round"/>`;
 
 export const WALL = `<rect x="-32" y="-32" width="64" height="64" fill="#5b6673"/>

@@ -66,7 +66,7 @@ export class Transport {
   }
 
   onKey(event) {
-    const isOwn = event.target.matches("select, textarea, input:not([type=range])") || (event.key === " " && event.target.matches("button"));
+    const isOwn = event.target.matches("select, textarea, input:not([type=range])") || (event.key === " " && event.target.matches("button, a"));
     if (isOwn || event.ctrlKey || event.metaKey || event.altKey) return;
     const stride = event.shiftKey ? 10 : 1;
     const act = {
