@@ -15,17 +15,16 @@ def read_text(path: Path, max_megabytes: int) -> str:
     """A UTF-8 file's text, without a byte-order mark and with plain line ends."""
     limit = max_megabytes * MEGABYTE
     try:
-        with path.open(encoding="utf-8-sig") as file:
+        with path.open("rb") as file:
             # A pipe or a device has no size, so the read is bounded as well.
-            too_large = path.stat().st_size > limit or len(text := file.read(limit + 1)) > limit
+            if path.stat().st_size > limit or len(content := file.read(limit + 1)) > limit:
+                raise InputError(f"the file is over the limit of {max_megabytes} MB", path)
+        return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError("this is not UTF-8 text; save it as UTF-8", path, f"line {line}") from None
     except OSError as error:
         raise InputError(f"cannot read it: {error.strerror}", path) from None
-    if too_large:
-        raise InputError(f"the file is over the limit of {max_megabytes} MB", path)
-    return text
 
 
 @contextmanager

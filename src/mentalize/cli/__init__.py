@@ -11,6 +11,7 @@ from mentalize.cli import (
     demo,
     evaluate,
     fit,
+    generate,
     infer,
     replay,
     reproduce,
@@ -38,6 +39,7 @@ app.command()(fit.fit)
 app.command()(evaluate.evaluate)
 app.command()(run.run)
 app.command()(compare.compare)
+app.command()(generate.generate)
 app.command()(train.train)
 app.command()(train.sweep)
 app.command()(tell.tell)

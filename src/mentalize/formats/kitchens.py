@@ -4,8 +4,10 @@ import os
 from pathlib import Path
 from typing import Any
 
+import tomli_w
+
 from mentalize.errors import InputError, located, unknown
-from mentalize.files import read_text
+from mentalize.files import read_text, write_text
 from mentalize.formats.layouts import read_layout
 from mentalize.formats.levels import read_level
 from mentalize.formats.records import parse_toml, validate
@@ -122,3 +124,10 @@ class KitchenChoice:
                 source, rules=self.rules or rules, cooks=cooks
             ).blueprint
         return self.loaded[key]
+
+
+def write_kitchen(path: Path, blueprint: Blueprint) -> None:
+    fields = blueprint.model_dump(exclude_defaults=True) | {
+        "grid": "\n".join(blueprint.grid) + "\n"
+    }
+    write_text(path, tomli_w.dumps({"format": FORMAT} | fields, multiline_strings=True))

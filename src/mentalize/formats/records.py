@@ -43,6 +43,8 @@ def validate(record: type[Record], data: object) -> Record:
     key = ".".join(str(part) for part in first["loc"])
     if first["type"] == "extra_forbidden" and len(first["loc"]) == 1:
         raise unknown("key", key, record.model_fields)
+    if first["type"] == "extra_forbidden":
+        raise InputError("there is no such key here; is it misspelt?", f"key {key!r}")
     if first["type"] == "model_type":
         raise InputError("expected keys with values here", key and f"key {key!r}")
     cause = first["msg"].removeprefix("Value error, ")

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from mentalize.kitchen.blueprint import Blueprint
+from mentalize.kitchen.things import SOUP_FOODS
 
 WIDTHS = (5, 9)
 HEIGHTS = (4, 6)
@@ -13,16 +14,28 @@ ISLANDS = (0.0, 0.35)  # the share of the inside that is counters
 DIVIDED = 0.25  # the chance of a wall of counters between the cooks
 
 
-def generate_kitchens(seed: int = 0, steps: int = 400) -> Iterator[Blueprint]:
-    """An endless supply of two-cook kitchens, under the `soup` and `orders` rules."""
+def generate_kitchens(
+    seed: int = 0, steps: int = 400, secrets: bool = False
+) -> Iterator[Blueprint]:
+    """An endless supply of two-cook kitchens, under the `soup` and `orders` rules.
+
+    With `secrets`, those under `orders` have two soups, and only cook 1 reads which is wanted.
+    """
     rng = np.random.default_rng(seed)
     made = 0
     while True:
         rules = "orders" if rng.random() < 0.3 else "soup"
         if (grid := _draw_grid(rng, "OPDST" if rules == "orders" else "OPDS")) is not None:
             recipe = rng.choice(["onion", "tomato"], rng.integers(2, 4)).tolist()
-            orders = [{"ingredients": recipe}] if rules == "orders" else []
-            fields = {"name": f"generated-{seed}-{made}", "rules": rules, "steps": steps}
+            orders: list[dict] = [{"ingredients": recipe}] if rules == "orders" else []
+            fields: dict[str, object] = {
+                "name": f"generated-{seed}-{made}",
+                "rules": rules,
+                "steps": steps,
+            }
+            if secrets and orders:
+                orders = [{"ingredients": [food] * len(recipe), "time": 1} for food in SOUP_FOODS]
+                fields["tickets"] = {"seen_by": [1]}
             yield Blueprint.model_validate(fields | {"grid": grid, "orders": orders})
             made += 1
 

@@ -1,0 +1,49 @@
+"""`mentalize generate`: new kitchens, if asked those that most need a mind."""
+
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mentalize.cli.team_options import GameCount
+from mentalize.cli.terminal import Json, Seed, as_text, one_core_a_task, print_json, progress
+from mentalize.errors import InputError
+
+MAX_KITCHENS = 100_000
+
+
+def generate(
+    out: Annotated[Path, typer.Option(help="A folder for the kitchens' .toml files.")],
+    count: Annotated[int, typer.Option(min=1, max=MAX_KITCHENS, help="How many to write.")] = 5,
+    search: Annotated[
+        int, typer.Option(min=0, max=MAX_KITCHENS, help="Try this many, and keep the neediest.")
+    ] = 0,
+    partner: Annotated[str, typer.Option(help="Whom the search plays with.")] = "varied",
+    games: GameCount = 20,
+    steps: Annotated[int, typer.Option(min=1, max=10_000, help="The length of a game.")] = 200,
+    seed: Seed = 0,
+    json: Json = False,
+) -> None:
+    """Make random kitchens in which a soup can be cooked, or search for those that need a mind.
+
+    Example: mentalize generate --count 3 --search 30 --out kitchens/
+    """
+    if 0 < search < count:
+        raise InputError(f"it must be at least --count, which is {count}", "--search")
+    one_core_a_task()
+    from mentalize.experiments.search import neediest
+    from mentalize.formats.kitchens import write_kitchen
+    from mentalize.kitchen.generator import generate_kitchens
+
+    candidates = islice(generate_kitchens(seed, steps, secrets=search > 0), search or count)
+    with progress("Searching", search + count) as advance:
+        found = neediest(candidates, count, partner, games, seed, advance) if search else []
+    for blueprint, comparison in found or ((blueprint, None) for blueprint in candidates):
+        path = out / f"{blueprint.name}.toml"
+        write_kitchen(path, blueprint)
+        if json:
+            need = comparison and comparison.need
+            print_json({"file": str(path), "need": need and need._asdict()})
+        else:
+            print(as_text(path), *([comparison.verdict] if comparison else []), sep="  ")

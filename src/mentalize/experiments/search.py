@@ -1,0 +1,43 @@
+"""A search among generated kitchens for those that need a mind."""
+
+from collections.abc import Callable, Iterable
+
+from mentalize.experiments.comparison import Comparison, results_of
+from mentalize.experiments.team import load_team
+from mentalize.kitchen.blueprint import Blueprint
+from mentalize.kitchen.world import build
+
+SCREENING_GAMES = 4
+
+
+def measure_need(blueprint: Blueprint, partner: str, games: int, seed: int) -> Comparison:
+    kitchen = build(blueprint)
+    teams = {mind: load_team(kitchen, "planner", mind, partner) for mind in ("none", "oracle")}
+    scripted = results_of(load_team(kitchen, "scripted", "none", partner), games, seed)
+    return Comparison({m: results_of(team, games, seed) for m, team in teams.items()}, scripted)
+
+
+def neediest(
+    candidates: Iterable[Blueprint],
+    count: int,
+    partner: str = "varied",
+    games: int = 20,
+    seed: int = 0,
+    advance: Callable[[float], None] = lambda _: None,
+) -> list[tuple[Blueprint, Comparison]]:
+    """The `count` candidates with the highest need, each with that need.
+
+    The best of many small samples owe much to luck, so they are measured again on other games.
+    """
+
+    def screen(blueprint: Blueprint) -> float:
+        comparison = measure_need(blueprint, partner, SCREENING_GAMES, seed + 1)
+        advance(1)
+        oracle, baseline = sum(comparison.minds["oracle"].scores), sum(comparison.baseline.scores)
+        return (oracle - baseline) / max(oracle, baseline, 1)
+
+    found = []
+    for blueprint in sorted(candidates, key=screen, reverse=True)[:count]:
+        found.append((blueprint, measure_need(blueprint, partner, games, seed)))
+        advance(1)
+    return found
