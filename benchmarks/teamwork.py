@@ -25,7 +25,7 @@ from mentalize.kitchen.generator import generate_kitchens  # noqa: E402
 from mentalize.partners.catalog import PARTNERS  # noqa: E402
 from mentalize.views.comparison import plot_comparisons  # noqa: E402
 
-SEED = 0  # the planner and the kitchens were developed on seed 1000
+SEED = 1  # the planner and the kitchens were developed on seeds 0 and 1000
 CLASSIC = (
     "cramped_room",
     "asymmetric_advantages",
