@@ -93,10 +93,17 @@ class Planner(eqx.Module):
 
         options, is_open = _options(kitchen, state, me, cost[me], plan.goal)
         has_news = _has_news(kitchen, view, memory, plan) | (options.goal[PRESENT] != memory.goal)
+        is_other = is_open[: 2 + OTHER_GOALS] & (options.goal[: 2 + OTHER_GOALS] != options.goal[0])
+        has_choice = is_other.any() | _is_delicate(kitchen, view, goals)
+        sole = jnp.where(jnp.arange(len(is_open)) == PRESENT, 0.0, -jnp.inf)
+        last = (
+            jnp.where(has_choice, plan.options, options.goal),
+            jnp.where(has_choice, plan.values, sole),
+        )
         best, weighed, values = jax.lax.cond(
-            has_news & ~is_finished(state),
+            has_news & has_choice & ~is_finished(state),
             lambda: self._weigh(plan, view, goals, options, is_open, guess_key),
-            lambda: (PRESENT, plan.options, plan.values),
+            lambda: (PRESENT, *last),
         )
         best = jnp.where(plan.waited > PATIENCE + 2 * kitchen.paths.span, SCRIPTED, best)
         choice = Option(options.goal[best], options.first_action[best])
@@ -131,10 +138,8 @@ class Planner(eqx.Module):
             futures = jax.vmap(jax.vmap(imagine, (None, 0)), (0, None))(some, guesses)
             return values.at[half].set(futures.mean(axis=1))
 
-        # The second half, a step aside or a pause, matters only near somebody or in doubt.
-        is_delicate = _is_close(kitchen, view) | (goals.ticket.max() < 1 - PLAUSIBLE)
         nothing = jnp.full(halves.goal.shape, -jnp.inf)
-        values = jax.lax.fori_loop(0, 1 + is_delicate, weigh_half, nothing)
+        values = jax.lax.fori_loop(0, 1 + _is_delicate(kitchen, view, goals), weigh_half, nothing)
         values = jnp.where(is_open, values.ravel(), -jnp.inf)
         margin = MARGIN + LUCK_MARGIN * (1 - pace[:, 1].at[me].set(1).min())
         habit = margin * jnp.zeros(len(values)).at[SCRIPTED].set(1.0).at[PRESENT].set(1.2)
@@ -171,6 +176,11 @@ class Planner(eqx.Module):
 def _is_close(kitchen: Kitchen, view: View) -> Bool[Array, ""]:
     apart = kitchen.paths.to_floor[-1, view.state.floor[view.cook], view.state.floor]
     return jnp.any((apart > 0) & (apart <= CLOSE))
+
+
+def _is_delicate(kitchen: Kitchen, view: View, goals: Goals) -> Bool[Array, ""]:
+    """Its later options, a step aside or a pause, matter only near somebody or in doubt."""
+    return _is_close(kitchen, view) | (goals.ticket.max() < 1 - PLAUSIBLE)
 
 
 def _has_news(kitchen: Kitchen, view: View, before: Plan, now: Plan) -> Bool[Array, ""]:
