@@ -62,3 +62,17 @@ def test_the_input_is_never_overwritten(cli, tmp_path):
     games = tmp_path / "games.jsonl"
     games.write_text(SAMPLE.read_text())
     assert "overwrite" in cli("replay", games, "--out", games).err
+
+
+def test_a_folder_is_read_whole_and_gets_no_copy_of_its_games(cli, tmp_path):
+    for name in "a.jsonl", "B.JSONL":
+        (tmp_path / name).write_text(SAMPLE.read_text())
+    assert len(cli("replay", tmp_path, "--json").lines) == 4
+    assert cli("replay", tmp_path, "--out", tmp_path / "all.jsonl").code == 2
+
+
+def test_missing_values_and_half_an_emoji_are_read(cli, tmp_path):
+    games = tmp_path / "games.jsonl"
+    games.write_text(json.dumps(lines_of(SAMPLE)[0] | {"name": "a\ud800", "age": float("nan")}))
+    [line] = cli("replay", games, "--out", tmp_path / "scores.csv", "--json").lines
+    assert (line["name"], line["age"]) == ("a?", None)

@@ -139,3 +139,14 @@ def test_a_cut_off_log_is_refused(data, tmp_path, name):
     (tmp_path / name).write_bytes((data / "overcooked_logs" / name).read_bytes()[:20_000])
     with pytest.raises(mz.InputError, match="cut off"):
         mz.load_games(tmp_path / name, data / "layouts")
+
+
+def test_other_rules_replace_a_lines_own(tmp_path):
+    (tmp_path / "a.jsonl").write_text(json.dumps(LINE))
+    assert mz.load_games(tmp_path / "a.jsonl", rules="orders")[0].blueprint.rules == "orders"
+
+
+def test_a_lost_row_is_noticed_even_if_nothing_happened_in_it(data, tmp_path):
+    rows = rows_of(data / "overcooked_logs" / "trials_2019.csv")
+    with pytest.raises(mz.InputError, match=r"line 3: .*row before it is missing"):
+        mz.load_games(save(tmp_path / "a.csv", rows[:2] + rows[3:]))

@@ -97,7 +97,7 @@ def test_a_file_saved_on_windows_is_the_same_kitchen(tmp_path, name, text):
         ("a.toml", 'rules="soup"\ngrid=["X X","X1X","XXX"]', "row 1, column 2: the grid is open"),
         ("a.toml", 'rules="soup"\ngrid=["XQX","X1X","XXX"]', "column 2: unknown tile 'Q'"),
         ("a.toml", f'rules="soup"\ngrid=["{"X" * 65}"]', "limit is 64"),
-        ("a.toml", 'rules="soup"\ngrid=["X"]\nstep=3', "did you mean 'steps'"),
+        ("a.toml", 'rules="soup"\ngrid=["X"]\nstep=3', "line 3: .*did you mean 'steps'"),
         ("a.toml", "format = 2", "newer release"),
         ("a.layout", f"{{{GRID},\n{TWO}"[:-9], "line 5: .*cut off"),
         ("a.layout", f'{{{GRID}, "recipe_times": [1]}}', "1 numbers for 0 orders"),

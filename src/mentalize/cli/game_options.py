@@ -55,3 +55,5 @@ def check_out(out: Path | None, suffixes: Sequence[str], *inputs: Path) -> None:
         raise InputError(f"give a name that ends in {' or '.join(suffixes)}", f"--out {out}")
     if out.exists() and any(source.exists() and out.samefile(source) for source in inputs):
         raise InputError("this would overwrite the input; give another name", f"--out {out}")
+    if out.suffix.lower() == ".jsonl" and out.resolve().parent in map(Path.resolve, inputs):
+        raise InputError("it would be among the input's games; give another folder", f"--out {out}")

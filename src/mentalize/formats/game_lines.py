@@ -101,7 +101,7 @@ def _blueprint(line: Line, choice: KitchenChoice) -> Blueprint:
     name = names[0] if names else (line.name or "").partition("/")[0]
     rules = line.rules if isinstance(line.rules, str) else None
     if line.grid is not None:
-        own = {"rules": line.rules or choice.rules, "grid": line.grid}
+        own = {"rules": choice.rules or line.rules, "grid": line.grid}
         return _with_builtin_name(validate(Blueprint, line.setup | own))
     found = choice.find(name, len(line.actions), rules)
     if found is None and choice.files is not None:

@@ -1,10 +1,12 @@
 """Games from any file that holds them, and games to the product's JSON Lines."""
 
+import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from mentalize.errors import InputError, located
 from mentalize.files import read_text, replacing
@@ -44,7 +46,7 @@ def numbered_games(
 ) -> Iterator[tuple[int, Game]]:
     """Each game with its position in the file, which leaving out a bad game does not change."""
     choice = KitchenChoice(kitchen, rules)
-    files = sorted(path.glob("[!.]*.jsonl")) if path.is_dir() else [path]
+    files = games_files(path) if path.is_dir() else [path]
     readers = (reader for file in files for reader in _readers(file, choice))
     found = False
     for number, read in enumerate(readers):
@@ -59,6 +61,10 @@ def numbered_games(
             yield number, game
     if not found:
         raise InputError("there is no game to read here", path)
+
+
+def games_files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() == ".jsonl")
 
 
 def write_games(path: str | os.PathLike[str], games: Iterable[Game]) -> None:
@@ -88,10 +94,18 @@ def _readers(path: Path, choice: KitchenChoice) -> Iterable[Reader]:
     return _line_readers(text, path, choice)
 
 
+def _tidied(fields: Any, line: str) -> Any:
+    """Python writes a missing value as NaN, and JavaScript may cut an emoji in half."""
+    if not re.search(r"NaN|Infinity|\\u[dD]|\d[eE]\+?\d{3}", line):
+        return fields
+    whole = json.dumps(fields, ensure_ascii=False).encode(errors="replace")
+    return json.loads(whole, parse_constant=lambda _: None)
+
+
 def _line_readers(text: str, path: Path, choice: KitchenChoice) -> Iterator[Reader]:
     def read(line: str, number: int) -> Game:
         with located(path, f"line {number}"):
-            return read_line(parse_json(line), f"{path.stem}:{number}", choice)
+            return read_line(_tidied(parse_json(line), line), f"{path.stem}:{number}", choice)
 
     for number, line in enumerate(re.finditer(r".*\n?", text), 1):
         if line[0].strip():

@@ -10,7 +10,7 @@ from mentalize.errors import InputError, located, unknown
 from mentalize.files import read_text, write_text
 from mentalize.formats.layouts import read_layout
 from mentalize.formats.levels import read_level
-from mentalize.formats.records import parse_toml, validate
+from mentalize.formats.records import parse_toml, read_record
 from mentalize.kitchen.blueprint import MAX_COOKS, Blueprint
 from mentalize.kitchen.builtin import FILES, builtin_blueprint
 from mentalize.kitchen.world import Kitchen, build
@@ -56,7 +56,7 @@ def parse_kitchen(
     if suffix == ".toml":
         fields = parse_toml(text)
         check_format(fields.pop("format", FORMAT), FORMAT)
-        blueprint = validate(Blueprint, {"name": name} | fields)
+        blueprint = read_record(Blueprint, {"name": name} | fields, text)
     elif suffix == ".layout":
         blueprint = read_layout(text, name, rules and _known_rules(rules))
     elif suffix == ".txt":

@@ -1,6 +1,7 @@
 """TOML and JSON text into validated records, with errors that give the place."""
 
 import json
+import re
 import tomllib
 from typing import Any, TypeVar
 
@@ -49,3 +50,33 @@ def validate(record: type[Record], data: object) -> Record:
         raise InputError("expected keys with values here", key and f"key {key!r}")
     cause = first["msg"].removeprefix("Value error, ")
     raise InputError(cause[0].lower() + cause[1:], key and f"key {key!r}")
+
+
+def read_record(record: type[Record], fields: object, toml: str) -> Record:
+    """`validate` for what was parsed from `toml`, with the line of a bad key."""
+    try:
+        return validate(record, fields)
+    except InputError as error:
+        raise with_line(error, toml) from None
+
+
+def with_line(error: InputError, text: str) -> InputError:
+    """The same error with the line of the key that it names, which TOML readers do not keep."""
+    key = re.match(r"(?:unknown )?key '(.*?)'", error.place[0] if error.place else error.cause)
+    if not key:
+        return error
+    uncommented = re.sub(r"(?m)(^|\s)#.*$", r"\1", text)
+    found, name = None, ""
+    for part in key[1].split("."):
+        after = found.start() if found else 0
+        if part.isdigit() and name:
+            entries = list(re.finditer(rf"\[\[\s*{re.escape(name)}\s*\]\]", uncommented))
+            found = entries[int(part)] if int(part) < len(entries) else found
+        else:
+            pattern = re.compile(rf"""(?<![\w-]){re.escape(part)}["']?[ \t]*[=.\]]""")
+            found = pattern.search(uncommented, after) or found
+        name = part
+    if not found:
+        return error
+    line = uncommented.count("\n", 0, found.start()) + 1
+    return InputError(error.cause, f"line {line}", *error.place)

@@ -13,7 +13,7 @@ from mentalize.errors import InputError, located, unknown
 from mentalize.files import read_text
 from mentalize.formats.assembly import TaskFile
 from mentalize.formats.kitchens import check_format
-from mentalize.formats.records import parse_toml, validate
+from mentalize.formats.records import parse_toml, validate, with_line
 from mentalize.pomdp.aspects import by_name, marginals
 from mentalize.pomdp.build import with_aspects
 from mentalize.pomdp.maze import ORIGIN, SENSOR_ACCURACY, Hazard, maze_model, parse_maze
@@ -152,30 +152,8 @@ def parse_scenario(text: str, folder: Path | None = None) -> Scenario:
             _options(maze), text.count("\n", 0, opening.end() if opening else 0) + 1
         )
     except InputError as error:
-        raise _with_line(error, text) from None
+        raise with_line(error, text) from None
 
 
 def _options(record: Options) -> dict[str, Any]:
     return {name: getattr(record, name) for name in Options.model_fields}
-
-
-def _with_line(error: InputError, text: str) -> InputError:
-    """The same error with the line of the key that it names, which TOML readers do not keep."""
-    key = re.match(r"(?:unknown )?key '(.*?)'", error.place[0] if error.place else error.cause)
-    if not key:
-        return error
-    uncommented = re.sub(r"(?m)(^|\s)#.*$", r"\1", text)
-    found, name = None, ""
-    for part in key[1].split("."):
-        after = found.start() if found else 0
-        if part.isdigit() and name:
-            entries = list(re.finditer(rf"\[\[\s*{re.escape(name)}\s*\]\]", uncommented))
-            found = entries[int(part)] if int(part) < len(entries) else found
-        else:
-            pattern = re.compile(rf"""(?<![\w-]){re.escape(part)}["']?[ \t]*[=.\]]""")
-            found = pattern.search(uncommented, after) or found
-        name = part
-    if not found:
-        return error
-    line = uncommented.count("\n", 0, found.start()) + 1
-    return InputError(error.cause, f"line {line}", *error.place)

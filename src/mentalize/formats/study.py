@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_vali
 from mentalize.errors import InputError, located
 from mentalize.files import read_text
 from mentalize.formats.kitchens import check_format
-from mentalize.formats.records import parse_json, parse_toml, validate
+from mentalize.formats.records import parse_json, parse_toml, read_record, validate
 
 FORMAT = 1
 MAX_MEGABYTES = 1
@@ -109,7 +109,7 @@ def load_study(path: Path) -> Study:
     with located(path):
         fields = parse_toml(text)
         check_format(fields.pop("format", FORMAT), FORMAT)
-        return validate(Study, fields)
+        return read_record(Study, fields, text)
 
 
 def load_participants(folder: Path) -> list[Participant]:

@@ -43,6 +43,9 @@ def _read_trial(table: Table, name: str, choice: KitchenChoice) -> Game:
     if "cur_gameloop" in table:  # a spreadsheet may have sorted the rows by something else
         order = np.argsort(table.numbers("cur_gameloop"), kind="stable")
         table = replace(table, cells=table.cells[order], lines=table.lines[order])
+        loops = table.numbers("cur_gameloop")
+        skips = pl.Series(np.diff(loops, prepend=loops[0]) > 1)
+        table.refuse("cur_gameloop", skips, f"the row before it is missing from game {name!r}")
     states, actions = (table.texts(column).to_list() for column in ("state", "joint_action"))
     kept = {
         column.name: column[0]

@@ -65,7 +65,7 @@ class Shelf:
             )
             files = [here / name for name in sorted(names) if not name.startswith(".")]
             barred = {path for path in files if self._is_barred(path, here == recordings)}
-            lines = {path for path in files if path.suffix == ".jsonl"}
+            lines = {path for path in files if path.suffix.lower() == ".jsonl"}
             if len(lines) > 1 and not lines & barred:
                 yield here
             yield from (p for p in files if p.suffix.lower() in SUFFIXES and p not in barred)

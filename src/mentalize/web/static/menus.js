@@ -24,7 +24,7 @@ export function choice(label, options, change) {
       const [value, text] = Array.isArray(option) ? option : [option, option];
       return html("option", { value, selected: `${value}` === `${chosen}` }, text);
     }));
-  offer(options);
+  offer(options, null);
   return { select, offer, element: html("label", { class: "field" }, html("span", {}, label), select) };
 }
 
