@@ -103,7 +103,7 @@ class Match:
         """Its second: the world moves. Returns the first four fields of a `Turn`."""
         games = len(self.keys)
         choices = self._choices | {
-            seat: Choice(np.full(games, action, np.int32), np.full(games, WAIT, np.int32))
+            seat: Choice._make(np.full(games, part, np.int32) for part in (action, WAIT))
             for seat, action in (given or {}).items()
         }
         in_order = [choices[seat] for seat in range(self.kitchen.cooks)]

@@ -80,7 +80,7 @@ class CookStart(Placed):
 
 class ItemStart(Placed):
     item: ItemName
-    timer: int = Field(0, ge=0, le=MAX_COOK_TIME)  # ticks until a soup in a pot is ready
+    timer: int = Field(default=0, ge=0, le=MAX_COOK_TIME)  # ticks until a soup in a pot is ready
 
 
 class Tickets(Part):

@@ -28,8 +28,12 @@ def tier(cost: Float[Array, "*shape"]) -> Float[Array, "*shape"]:
     return jnp.floor(cost / LATER + 0.1)
 
 
+def is_job(cost: Float[Array, "*shape"]) -> Bool[Array, "*shape"]:
+    return tier(cost) < NO_JOB / LATER
+
+
 def cheapest(cost: Float[Array, "*cook station"]) -> Int[Array, "*cook"]:
-    return jnp.where(tier(cost.min(axis=-1)) < tier(NO_JOB), cost.argmin(axis=-1), WAIT)
+    return jnp.where(is_job(cost.min(axis=-1)), cost.argmin(axis=-1), WAIT)
 
 
 def job_costs(
@@ -103,7 +107,7 @@ def job_costs(
 
     is_empty_handed = (state.held == EMPTY)[:, None]
     cost = jnp.where(is_empty_handed, empty_handed, jnp.minimum(carry, put_down))
-    return jnp.where(reach & (tier(cost) < tier(NO_JOB)), cost, NO_JOB)
+    return jnp.where(reach & is_job(cost), cost, NO_JOB)
 
 
 def cautious_costs(

@@ -92,7 +92,8 @@ def planes(kitchen: "Kitchen", view: View) -> UInt8[Array, "plane height width"]
     features = [item_features(blueprint.rules, item).values() for item in ITEMS]
     item_bits = np.array([sum(on << bit for bit, on in enumerate(row)) for row in features])
 
-    item, who, facing = look(state.items, station), 0, 0
+    item = look(state.items, station)
+    who = facing = jnp.zeros(len(cells), int)
     for cook in range(cooks):
         here = (floor == state.floor[cook]) & view.sees_cook[cook]
         item = jnp.where(here, state.held[cook], item)

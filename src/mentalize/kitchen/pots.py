@@ -32,7 +32,7 @@ def plan_pots(
     menus = [(order,) for order in orders] if blueprint.tickets else [orders]
     lacks = np.zeros((len(menus), len(tiles), len(ITEMS), len(SOUP_FOODS)), np.int8)
     lying = np.asarray(starts.items)[0]
-    for pot in np.flatnonzero(tiles == Tile.POT):
+    for pot in np.flatnonzero(tiles == Tile.POT).tolist():
         linked = _linked(reach, tiles, pot)
         supplies = {DISPENSED.get(tile) for tile in tiles[linked]}
         supplies |= {ITEMS[code] for code in lying[linked]}
@@ -46,7 +46,7 @@ def plan_pots(
                     missing = Counter(onion=POT_SIZE) - inside
                 lacks[ticket, pot, CODES[item]] = [missing[food] for food in SOUP_FOODS]
     worth = np.array([[_worth(menu, item) for item in ITEMS] for menu in menus], np.float32)
-    return jax.device_put(PotPlans(lacks, worth))
+    return PotPlans(*jax.device_put((lacks, worth)))
 
 
 def _worth(menu: tuple[Order, ...], item: Item) -> float:

@@ -29,6 +29,11 @@ from mentalize.kitchen.things import (
 )
 
 DISPENSED = {Tile.ONIONS: raw("onion"), Tile.TOMATOES: raw("tomato"), Tile.DISHES: DISH}
+USUAL_ORDERS: dict[str, tuple[tuple[str, ...], ...]] = {
+    "salad": (("lettuce", "tomato"),),
+    "soup": (("onion",) * POT_SIZE,),
+    "orders": SOUPS,
+}
 # A salad's sub-goals. `State.todo` counts how many of each are still to be met.
 MILESTONES = (
     *(("chop", (food,)) for food in FOODS),
@@ -56,8 +61,7 @@ class Recipes(NamedTuple):
 
 def orders_of(blueprint: Blueprint) -> tuple[Order, ...]:
     """The blueprint's orders, checked, or else its rules' usual ones."""
-    usual = {"salad": [("lettuce", "tomato")], "soup": [("onion",) * POT_SIZE], "orders": SOUPS}
-    possible = SALADS if blueprint.rules == "salad" else usual[blueprint.rules]
+    possible = SALADS if blueprint.rules == "salad" else USUAL_ORDERS[blueprint.rules]
     seen = set()
     for number, order in enumerate(blueprint.orders):
         foods = "+".join(order.ingredients)
@@ -67,7 +71,7 @@ def orders_of(blueprint: Blueprint) -> tuple[Order, ...]:
             raise InputError(f"{foods} is ordered twice; list it once", f"order {number}")
         seen.add(order.ingredients)
     return blueprint.orders or tuple(
-        Order.model_validate({"ingredients": foods}) for foods in usual[blueprint.rules]
+        Order.model_validate({"ingredients": foods}) for foods in USUAL_ORDERS[blueprint.rules]
     )
 
 
@@ -177,4 +181,4 @@ def tabulate(rules: str, orders: tuple[Order, ...], one_at_a_time: bool) -> Reci
                 todo[MILESTONES.index(step)] += 1
         else:
             values[number % len(values), CODES[Item(Form.SOUP, foods)]] = orders[number].value
-    return jax.device_put(Recipes(effects, names, values, todo))
+    return Recipes(*jax.device_put((effects, names, values, todo)))

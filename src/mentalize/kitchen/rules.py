@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import jax.numpy as jnp
 import numpy as np
+from jax.typing import ArrayLike
 from jaxtyping import Array, Bool, Float, Int
 
 from mentalize.kitchen.recipes import MILESTONES, Effect
@@ -19,7 +20,7 @@ FINISH_REWARD = 1.0
 DELIVERIES = np.array([verb == "deliver" for verb, _ in MILESTONES])
 
 
-def look(table: Array, *index: Array | int) -> Array:
+def look(table: Array, *index: ArrayLike) -> Array:
     """`table[index]` for indices known to be in range and not negative, which is faster."""
     return table.at[index].get(mode="promise_in_bounds", wrap_negative_indices=False)
 

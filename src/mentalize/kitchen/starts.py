@@ -105,7 +105,7 @@ def list_starts(blueprint: Blueprint, plan: Floorplan) -> Starts:
     facing = np.array([ACTION_LETTERS.index(cook.facing) for cook in cooks], np.int8)
     codes = np.array([CODES[item] for item in held], np.int8)
     tickets = _tickets(blueprint, len(cooks))
-    return jax.device_put(Starts(floors, items, timers, facing, codes, tickets))
+    return Starts(*jax.device_put((floors, items, timers, facing, codes, tickets)))
 
 
 def pin_start(blueprint: Blueprint, plan: Floorplan, state: State) -> Blueprint:
