@@ -62,7 +62,8 @@ def beliefs_over(
     """
     kitchen = game.kitchen.bare()
     if seat is None:
-        seat, kitchen = 0, replace(kitchen, sight=None, reads_ticket=np.ones(kitchen.cooks, bool))
+        everybody = jax.device_put(np.ones(kitchen.cooks, bool))
+        seat, kitchen = 0, replace(kitchen, sight=None, reads_ticket=everybody)
     if not 0 <= seat < kitchen.cooks:
         raise InputError(f"there is no cook {seat}; its cooks are 0 to {kitchen.cooks - 1}")
     played = played or replay(game)
