@@ -35,7 +35,7 @@ class Rollouts(eqx.Module):
 
     people: int = eqx.field(static=True, default=32)
     promise: Float[Array, ""] | float = eqx.field(default=0.9, converter=jnp.float32)
-    patience: Float[Array, ""] | float = eqx.field(default=0.22, converter=jnp.float32)
+    patience: Float[Array, ""] | float = eqx.field(default=0.3, converter=jnp.float32)
 
     def __call__(
         self, setting: Setting, knowledge: Knowledge, key: PRNGKeyArray
