@@ -16,7 +16,10 @@ def learners(
     quick: Annotated[
         bool, typer.Option("--quick", help="Two seeds, a tenth of the training and 16 games.")
     ] = False,
-    seeds: Annotated[int | None, typer.Option(min=2, max=1000, help="Five by default.")] = None,
+    seeds: Annotated[int | None, typer.Option(min=2, max=1000, help="Three by default.")] = None,
+    effort: Annotated[
+        float | None, typer.Option(min=0.001, max=20, help="The share of the usual training; 1.")
+    ] = None,
     ray: Ray = None,
     seed: Seed = 0,
     json: Json = False,
@@ -34,16 +37,16 @@ def learners(
     from mentalize.formats.tables import write_table
     from mentalize.views.learning import plot_catching_up
 
-    numbers = range(seed, seed + (seeds or (2 if quick else 5)))
-    plan = out / "runs" / ("learners-quick" if quick else "learners"), numbers
-    effort = QUICK_EFFORT if quick else 1.0
+    numbers = range(seed, seed + (seeds or (2 if quick else 3)))
+    effort = effort or (QUICK_EFFORT if quick else 1.0)
+    plan = out / "runs" / f"learners-{effort:g}", numbers
     need, cross = study.plan_need(*plan, effort), study.plan_cross_play(*plan, effort)
     runs = {at: run for group in (need | cross).values() for at, run in group.items()}
     with progress("Training", len(runs)) as advance:
         for _ in sweep(runs, ray):
             advance(1)
     with progress("Playing", 2) as advance:
-        need_rows = list(study.need_rows(need, 16 if quick else 500))
+        need_rows = list(study.need_rows(need, 16 if quick else 300))
         advance(1)
         cross_rows = list(study.cross_play_rows(cross, 16 if quick else 128))
     write_table(out / "learners_need.csv", pl.DataFrame(need_rows))
