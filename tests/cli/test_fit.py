@@ -48,7 +48,7 @@ def test_an_interrupted_fit_leaves_the_earlier_folder_whole(people, tmp_path):
 def test_reproduce_goals_puts_its_figures_beside_the_papers(cli, tmp_path):
     lines = cli("reproduce", "goals", "--quick", "--out", tmp_path, "--json").lines
     rows = {(row["level"], row["cooks"], row["mind"], row["agent"]): row for row in lines}
-    assert len(rows) == 4 * 9 * 2
+    assert len(rows) == 2 * (4 * 7 + 2 * 2)
     assert rows["reduced", "scripted", "tracker", 1]["paper"] == 0.788
     assert rows["advanced", "scripted", "tomnet", 0]["accuracy"] >= 0.955
     assert {path.name for path in tmp_path.iterdir()} == {

@@ -1,6 +1,7 @@
 """`mentalize fit`: train a mind, or a clone, on recorded games."""
 
 import shlex
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -62,6 +63,12 @@ def fit(
 
     trial = description.validation
     recorded = sum(game.goals is not None for game in found)
+    if holdout and not trial and description.model != "clone":
+        print(
+            "note: too few games to test it: they are all linked by their players, so nobody could "
+            "be held out; add other people's games",
+            file=sys.stderr,
+        )
     if json:
         counts = {"games": len(found), "with_goals": recorded, "held_out": trial.get("games", 0)}
         scores = {key: trial.get(key) for key in ("accuracy", "log_loss")}

@@ -67,7 +67,7 @@ def goals(
         return
 
     def cell(level: str, cooks: str, mind: str, paper: bool) -> str:
-        pair = [rows[level, cooks, mind, agent] for agent in (0, 1)]
+        pair = [row for key, row in rows.items() if key[:3] == (level, cooks, mind)]
         figures = [row.paper if paper else row.accuracy.mean for row in pair]
         return " / ".join(f"{figure:.3f}" for figure in figures if figure is not None)
 

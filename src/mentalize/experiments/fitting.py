@@ -22,7 +22,7 @@ from mentalize.partners.clone import fit_clone
 from mentalize.partners.lessons import Advance, Lesson, lesson_from
 
 MODELS = (*METHODS, "clone")
-FEWEST_ERRANDS = 50
+FEWEST_ERRANDS = 5  # a single soup takes nine
 HOLDOUT = 0.2
 
 
@@ -62,6 +62,7 @@ def fit(
     """Fit on all `games` and write the folder `out`.
 
     First a share `holdout` of the teams is kept from a trial fit, to measure the mind on them.
+    With only one team there is no trial.
     """
     model = "ranker" if model == "default" else model
     if model not in MODELS:
@@ -70,13 +71,8 @@ def fit(
     lessons = [lesson_from(game) for game in games]
     _check_enough(lessons)
     validation: dict[str, Any] = {}
-    if holdout and model != "clone":
-        teams = teams_of(games).max() + 1
-        if teams < 2:
-            raise InputError(
-                "too few games: all of these are linked by their players, so nobody is left to "
-                "test the mind on; add other people's games, or give --holdout 0"
-            )
+    teams = teams_of(games).max() + 1
+    if holdout and teams > 1 and model != "clone":
         order = folds_of(games, teams, seed)
         is_held = order < np.clip(round(holdout * teams), 1, teams - 1)
         validation = _trial(lessons, is_held, model, effort, seed, lambda done: advance(done / 2))

@@ -21,12 +21,8 @@ from mentalize.minds.goals.catalog import fitted_on, load_mind
 from mentalize.minds.goals.tomnet import cut_clips
 from mentalize.partners.lessons import Advance, lesson_from
 
-CONDITIONS = (
-    ("reduced", "scripted"),
-    ("advanced", "scripted"),
-    ("open", "scripted"),
-    ("advanced", "varied"),
-)
+PAPERS_CONDITIONS = ("reduced", "scripted"), ("advanced", "scripted")
+CONDITIONS = *PAPERS_CONDITIONS, ("open", "scripted"), ("advanced", "varied")
 MINDS = ("none", "tracker", "inverse-planning", "delegation", "irl", "tomnet", "default")
 WITH_ACTION, WITHOUT_ACTIONS = "tomnet, current action", "tomnet, no actions"
 NETWORKS: dict[str, Literal["current", "none"]] = {WITH_ACTION: "current", WITHOUT_ACTIONS: "none"}
@@ -65,7 +61,7 @@ def reproduce(scale: Scale, seed: int, pool: Executor, advance: Advance) -> Iter
     """Every figure comes from games that the mind was not fitted on."""
 
     def part(share: float) -> None:
-        advance(share / len(CONDITIONS) / (1 + len(NETWORKS)))
+        advance(share / (len(CONDITIONS) + len(PAPERS_CONDITIONS) * len(NETWORKS)))
 
     def watch(game: Game) -> np.ndarray:
         part(1 / scale.games)
@@ -76,7 +72,7 @@ def reproduce(scale: Scale, seed: int, pool: Executor, advance: Advance) -> Iter
         # The first game goes alone, or each thread would compile every mind.
         watched = np.stack([watch(games[0]), *pool.map(watch, games[1:])], axis=1)
         results = dict(zip(MINDS, watched, strict=True))
-        for name, actions in NETWORKS.items():
+        for name, actions in NETWORKS.items() if (level, cooks) in PAPERS_CONDITIONS else ():
             results[name] = _cross_validate(games, actions, scale, seed, pool, part)
         for mind, confusions in results.items():
             paper = PAPER.get((level, mind)) if cooks == "scripted" else None

@@ -38,7 +38,7 @@ PATIENCE = 25  # steps of one errand after which she thinks again
 PRACTICE = 900  # she plays as people did this far into a game, and not as they began it
 WHIM = 0.7  # the temperatures of her two choices; at 1, errors would feed on each other
 CLUMSINESS = 0.7
-LONGEST_PAUSE = 12  # steps; after that she does something, if she has somewhere to go
+LONGEST_PAUSE = 12  # steps over which a pause grows ever less likely, if she has to move
 
 
 class Habits(eqx.Module):
@@ -80,15 +80,17 @@ class Clone(eqx.Module):
         fresh = jax.random.gumbel(luck_key, memory.luck.shape)
         luck = jnp.where(history.age[me] % PATIENCE == 0, fresh, memory.luck)
         cues = read_cues(kitchen, history)
-        scores = self.habits.chooser(cues).stations.at[me].add(WHIM * luck)
+        # In a deadlock she settles for anything that can be done, such as emptying her hands.
+        settles = (history.age[me] >= 2 * PATIENCE) & would_act(kitchen, state)[me]
+        scores = self.habits.chooser(cues).stations.at[me].add(WHIM * luck + FAR * settles)
         goals = jnp.where(cues.reachable.any(axis=1), scores.argmax(axis=1), WAIT)
 
         logits = self.habits.log_chances(move_cues(kitchen, history, goals)[me])
         acting = jax.nn.log_softmax(logits[: Action.WAIT] / CLUMSINESS)
         blocks = in_the_way(kitchen, state, state.floor[:, None], goals)[me, 0] > 0
         should_move = blocks | (history.route.distance[me, goals[me]] > 0)
-        is_overdue = should_move & (history.still[me] >= LONGEST_PAUSE)
-        pause = jnp.where(is_overdue, 0, jnp.exp(logits[Action.WAIT]))
+        calm = 1 - jnp.minimum(should_move * history.still[me] / LONGEST_PAUSE, 1)
+        pause = jnp.exp(logits[Action.WAIT]) * calm
         chances = jnp.append((1 - pause) * jnp.exp(acting), pause)
         action = jax.random.choice(action_key, len(Action), p=chances)
         return Memory(history, luck), Choice(action, goals[me])

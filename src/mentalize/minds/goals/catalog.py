@@ -33,16 +33,9 @@ def _default(kitchen: Kitchen) -> Mind:
     """A ranker in the kinds of kitchen that it was fitted in, and inverse planning elsewhere."""
     mind: Mind = InversePlanning(kitchen.bare(), STEADY if kitchen.is_salad else Constants())
     if kitchen.cooks == 2 and kitchen.is_salad:
-        if (
-            emptied(kitchen).blueprint.grid in PAPER_GRIDS
-            and (SHIPPED / "ranker-salad/description.json").exists()
-        ):
+        if emptied(kitchen).blueprint.grid in PAPER_GRIDS:
             mind = _ranker(kitchen)
-    elif (
-        kitchen.cooks == 2
-        and kitchen.blueprint.tickets is None
-        and (SHIPPED / "default-soup/description.json").exists()
-    ):
+    elif kitchen.cooks == 2 and kitchen.blueprint.tickets is None:
         mind = load_fitted(SHIPPED / "default-soup", kitchen)
     return Insightful(kitchen.bare(), mind)
 
