@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from mentalize.assistants.learned import folder
 from mentalize.assistants.learned.folder import Curve
 from mentalize.experiments import learners
 from mentalize.experiments.learning import (
@@ -73,3 +74,20 @@ def test_learners_with_and_without_a_mind_get_the_same_budget(tmp_path):
     for kitchen in learners.NEEDY:
         runs = [run for mind in learners.MINDS for run in study[kitchen, mind].values()]
         assert len({run.model_copy(update={"mind": ""}) for run in runs}) == 1
+
+
+@pytest.mark.slow
+def test_reproduce_learning_reports_finished_runs_without_repeating_them(tmp_path, cli):
+    study = plan_study(tmp_path / "runs" / "default-1000", "default", range(2), episodes=1000)
+    for (panel, _), runs in study.items():
+        for at, run in runs.items():
+            folder.claim(at, run)
+            steps = np.where(np.arange(1000) < (1000 if panel == "d" else 300 + run.seed), 90, 20)
+            folder.finish(at, run, {}, Curve(np.full(1000, 41), steps))
+    lines = cli("reproduce", "learning", "--quick", "--out", tmp_path, "--json").lines
+    assert [line["converged"] for line in lines[:15]] == [2] * 12 + [0] * 3
+    steps = {(line["kitchen"], line["baseline"]): line["steps"] for line in lines[15:19]}
+    assert steps["advanced", "random-skills"] > 1.5 * steps["advanced", "scripted"]
+    assert [line["holds"] for line in lines[19:]] == [False, True, False, False, True]
+    assert "not shown" in cli("reproduce", "learning", "--quick", "--out", tmp_path).out
+    assert (tmp_path / "learning_default.png").exists()
