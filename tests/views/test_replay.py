@@ -1,12 +1,14 @@
 from dataclasses import replace
 from pathlib import Path
 
+import jax
 import pytest
 from playwright.sync_api import expect
 
 import mentalize as mz
 from mentalize.experiments.inference import infer
-from mentalize.views.replay import write_replay
+from mentalize.kitchen.speech import Said
+from mentalize.views.replay import Outlooks, write_replay
 
 pytestmark = pytest.mark.slow
 SAMPLE = Path(__file__).parents[1] / "samples" / "games_1.jsonl"
@@ -48,3 +50,15 @@ def test_names_stay_text(new_page, tmp_path):
     expect(page.locator(".counter-text")).to_have_text("0 / 0")
     assert page.locator("#mine").count() == 0
     assert page.title() != "ran"
+
+
+def test_a_cooks_outlook_stands_beside_the_truth(new_page, tmp_path):
+    game = mz.load_games(SAMPLE)[0]
+    stale = jax.tree.map(lambda values: values[[0] * game.steps], mz.replay(game).states)
+    game = replace(game, messages=(Said(step=7, cook=0, say="pot", at=(2, 0)),))
+    write_replay(tmp_path / "page.html", [game], outlooks=[Outlooks(1, {"Her belief": stale})])
+    page = new_page()
+    page.goto((tmp_path / "page.html").as_uri() + "#step=8")
+    expect(page.locator(".stage h3")).to_have_text(["The truth", "Her belief"])
+    expect(page.locator(".bubble:visible")).to_have_text("The pot at (2, 0) is empty.")
+    expect(page.locator(".cook-none")).to_have_count(1)  # she has missed the soup in the pot

@@ -44,10 +44,11 @@ def test_in_real_time_the_clock_plays_the_steps_that_she_does_not(serve, tmp_pat
     assert mz.load_games(tmp_path / "games")[0].actions[:, 0].tolist() == [0, 5, 5]
 
 
+@pytest.mark.slow
 def test_nothing_compiles_during_a_game_or_a_walk(serve):
     client = serve()
     cook = client.sit(client.cook(assistant="random", mind="tracker", steps=9))
-    walker = client.sit(client.ask("walk", speaker="warn")["key"])
+    walker = client.sit(client.ask("walk")["key"])
     events = []
 
     def note(event, duration, **_):
@@ -85,9 +86,10 @@ def test_two_people_step_together_and_each_gets_only_what_she_sees(serve, tmp_pa
     assert len(client.ask("review/sources")) == 1
 
 
+@pytest.mark.slow
 def test_a_walker_is_sent_the_truth_only_afterwards(serve):
     client = serve()
-    walker = client.sit(client.ask("walk", speaker="warn")["key"])
+    walker = client.sit(client.ask("walk")["key"])
     assert walker.play(["right"])["belief"]["door_a"]["open"] > 0.5  # in truth it is closed
     assert not any(word in json.dumps(walker.heard) for word in ('"state"', '"values"'))
     walker.send(ask="stop")

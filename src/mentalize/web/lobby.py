@@ -91,10 +91,11 @@ class Lobby:
         path = self._path(booking.order.name)
         await asyncio.to_thread(write_text, path, booking.model_dump_json())
 
-    def is_in_play(self, name: str) -> bool:
-        """Whether a game can still go on, so that its file holds what a player may not see."""
+    def keeps_secrets(self, name: str) -> bool:
+        """Whether a game can still go on, and its file holds what a player may not see."""
         booking = self._read(name)
-        if booking is None or booking.is_stopped:
+        kitchen = booking and booking.order.kitchen
+        if not (booking and kitchen and (kitchen.sight or kitchen.tickets)) or booking.is_stopped:
             return False
         path = record_path(self.folder, booking.order)
         return not path.exists() or '"finished":true' not in path.read_text(encoding="utf-8")

@@ -18,6 +18,7 @@ from mentalize.kitchen.game import Game, replay
 from mentalize.views.replay import pack_game
 from mentalize.web.lobby import Lobby
 from mentalize.web.menu import Menu
+from mentalize.web.orders import MAX_STEPS
 
 SUFFIXES = (".jsonl", ".csv", ".json")
 MAX_LISTED = 500
@@ -35,7 +36,7 @@ class Viewing(Source):
 
 
 class Shelf:
-    """What each visitor may review: her own ended games, her upload, and the served folder."""
+    """What each visitor may review: her own games, her upload, and the served folder."""
 
     def __init__(self, lobby: Lobby, served: Path, scratch: Path, kitchen: str | None) -> None:
         self.lobby, self.served, self.scratch = lobby, served.resolve(), scratch
@@ -44,7 +45,7 @@ class Shelf:
 
     def sources(self, visitor: str) -> dict[str, Path]:
         own = sorted(self.lobby.folder.glob(f"*-{visitor}-*.jsonl"), reverse=True)[:MAX_LISTED]
-        found = {f"yours/{p.stem}": p for p in own if not self.lobby.is_in_play(p.stem)}
+        found = {f"yours/{p.stem}": p for p in own if not self.lobby.keeps_secrets(p.stem)}
         if visitor in self.uploads:
             name, path = self.uploads[visitor]
             found[f"upload/{name}"] = path
@@ -72,7 +73,7 @@ class Shelf:
 
     def _is_barred(self, path: Path, is_recording: bool) -> bool:
         is_plain = path.is_file() and not path.is_symlink()
-        return not is_plain or (is_recording and self.lobby.is_in_play(path.stem))
+        return not is_plain or (is_recording and self.lobby.keeps_secrets(path.stem))
 
     def games(self, visitor: str, source: str) -> list[Game]:
         path = self.sources(visitor).get(source)
@@ -119,6 +120,8 @@ def review_routes(shelf: Shelf, menu: Menu) -> APIRouter:
         if form.number >= len(found):
             raise InputError("there is no such game")
         chosen = found[form.number]
+        if chosen.steps > MAX_STEPS:
+            raise InputError(f"the limit here is {MAX_STEPS} steps; use `mentalize infer`")
         names = {label: menu.choose("mind", label) for label in form.minds}
         beliefs = {label: next(infer([chosen], name)).beliefs for label, name in names.items()}
         return pack_game(chosen, beliefs)

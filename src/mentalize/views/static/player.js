@@ -51,17 +51,20 @@ export class Player {
     }));
     this.outlooks = recording.outlooks.map((heading) => ({ heading, view: new KitchenView(scene, vocabulary), orders: html("div") }));
     const outlooks = this.outlooks.map(({ heading, view, orders }) =>
-      html("section", { class: "card stage" }, html("h3", {}, heading), view.element, orders));
+      html("section", { class: "card stage" }, html("div", { class: "stage-head" }, html("h3", {}, heading)), view.element, orders));
     this.caption = html("p", { class: "caption", hidden: !recording.captions.length });
     this.transport = new Transport(recording.steps, (step, glide) => this.show(step, glide), strip(recording));
     const columns = this.columns.map(({ mind, view, orders, score, cards }) =>
       html("div", { class: "column" },
         html("section", { class: "card stage" },
           html("div", { class: "stage-head" },
-            minds.length > 1 && html("h2", {}, mind.name), orders, html("span", { class: "muted" }, "Score ", score)),
-          view.element),
-        cards,
-        outlooks.length > 0 && html("div", { class: "outlooks" }, outlooks)));
+            minds.length > 1 && html("h2", {}, mind.name),
+            outlooks.length ? html("h3", {}, "The truth") : orders,
+            html("span", { class: "muted" }, "Score ", score)),
+          view.element,
+          outlooks.length > 0 && orders),
+        outlooks,
+        cards));
     const key = legend(scene);
     if (minds.length) key.append(html("li", {}, html("span", { class: "sample-pill" }, "80%"), "belief that she goes there next"));
     key.append(html("li", {}, icon(STAR, 14), "where she really went"));

@@ -38,7 +38,7 @@ function debrief(root, scene, { history, score, finished }, signal) {
     truth.draw(certain(entry.state));
     thought.draw(entry.belief);
     const ranked = Object.entries(entry.values).sort(([, one], [, other]) => other - one);
-    const [best, worst] = [ranked[0][1], ranked.at(-1)[1]];
+    const [best, worst] = [ranked[0]?.[1], ranked.at(-1)?.[1]];
     values.replaceChildren(...ranked.map(([name, value]) => bar({
       label: messageName(name),
       share: best > worst ? 0.1 + (0.9 * (value - worst)) / (best - worst) : 1,
