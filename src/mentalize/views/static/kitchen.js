@@ -42,9 +42,9 @@ function beliefMark(cook, p) {
   const half = 29 - 3 * cook;
   const ring = `<rect x="${-half}" y="${-half}" width="${2 * half}" height="${2 * half}" rx="6" fill="currentColor"
     fill-opacity="${0.08 * p}" stroke="currentColor" stroke-width="${1 + 3 * p}" stroke-opacity="${0.35 + 0.65 * p}"/>`;
-  const pill = `<rect x="-15" y="-7.5" width="30" height="15" rx="7.5" fill="currentColor" stroke="#fff" stroke-width="1.2"/>
+  const pill = `<rect x="-17" y="-7.5" width="34" height="15" rx="7.5" fill="currentColor" stroke="#fff" stroke-width="1.2"/>
     <text y="3.6" class="pill">${percent(p)}</text>`;
-  return [ring, sprites.at(dx * 16, dy * 24, 0.8 + 0.2 * p, pill)];
+  return [ring, sprites.at(dx * 15, dy * 24, 0.8 + 0.2 * p, pill)];
 }
 
 export class KitchenView {

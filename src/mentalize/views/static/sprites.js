@@ -86,11 +86,11 @@ export function inPot({ form, foods }, left, total) {
   if (form === "nothing") return "";
   if (form === "mix") return at(0, -1, 1, cluster(foods.map(food), 7.5, foods.length > 1 ? 0.52 : 0.7));
   const soup = at(0, -1, 1, soupSurface(foods, 16.5));
-  if (!left) return soup + at(0, 20, 0.95, TICK);
+  if (!left) return soup + at(-16, 18, 0.95, TICK);
   const done = Math.max(0, 1 - left / Math.max(total, 1));
   return `${soup}<circle r="19" transform="translate(0 -1) rotate(-90)" fill="none" stroke="#e8590c"
     stroke-width="4" pathLength="1" stroke-dasharray="${done} 1"/>
-    <rect x="-13" y="13" width="26" height="15" rx="7.5" fill="${INK}"/><text y="24.5" class="timer">${Number(left)}</text>`;
+    <rect x="-28" y="13" width="26" height="15" rx="7.5" fill="${INK}"/><text x="-15" y="24.5" class="timer">${Number(left)}</text>`;
 }
 
 const EYES = [[], [-5, 5], [-8, -1], [1, 8]];
