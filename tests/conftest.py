@@ -11,6 +11,7 @@ from hypothesis import settings
 from mentalize.cli import keep_compiled_code, main
 
 keep_compiled_code()
+os.environ.setdefault("PJRT_NPROC", "1")  # one core a test: pytest runs a test on each
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("quick")
 
