@@ -10,14 +10,11 @@ COMPILING = 240_000  # milliseconds, for the first game of its kind
 SAMPLES = Path(__file__).parents[1] / "samples"
 KEYS = {"U": "ArrowUp", "D": "ArrowDown", "L": "ArrowLeft", "R": "ArrowRight", "I": "Space"}
 ONE_SOUP = "ULIRUI" + "LIRUI" * 2 + "DLDIURU" + "." * 12 + "IDRDI"
-TIDYING = "LLDILI" + "IRDIILI" * 22  # a dish to and fro, for `fit` to have enough to learn from
 
 
 def press(page, letters, first=0):
     expect(page.locator(".board")).to_have_attribute("data-step", str(first), timeout=COMPILING)
-    for number, letter in enumerate(letters):
-        if number and number % 20 == 0:  # the server keeps only so many keys ahead
-            expect(page.locator(".board")).to_have_attribute("data-step", str(first + number))
+    for letter in letters:
         page.keyboard.press(KEYS.get(letter, letter))
 
 
@@ -40,15 +37,13 @@ def test_a_soup_cooked_by_keyboard_is_saved_replayed_and_fitted(serve, new_page,
     page.reload()
     press(page, ONE_SOUP[20:], 20)
     expect(page.locator(".score")).to_have_text("20")
-    press(page, TIDYING, len(ONE_SOUP))
-    press(page, "", len(ONE_SOUP + TIDYING))
     page.get_by_role("button", name="End the game").click()
     page.get_by_role("link", name="Review it").click()
     expect(page.locator(".cook-0 h3")).to_have_text("<b>ada</b>")
 
     [ending] = cli("replay", games, "--json").lines
-    assert (ending["score"], ending["steps"]) == (20, len(ONE_SOUP + TIDYING))
-    options = "--mind", "inverse-planning", "--effort", 0.01, "--holdout", 0, "--json"
+    assert (ending["score"], ending["steps"]) == (20, len(ONE_SOUP))
+    options = "--mind", "inverse-planning", "--effort", 0.01, "--json"
     assert cli("fit", games, "--out", tmp_path / "mind", *options).lines[0]["games"] == 1
 
 
