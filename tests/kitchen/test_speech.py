@@ -39,6 +39,8 @@ def test_the_order_an_intention_and_silence():
     intention = transcribe(kitchen, tell_intention(kitchen, state, 0, dishes))
     assert intention.text == "I will bring a dish."
     assert transcribe(kitchen, message()) is None
+    unread = state._replace(tickets=state.tickets * 0 - 1)
+    assert transcribe(kitchen, tell_fact(unread, 0, TICKET)) is None
 
 
 def test_a_stored_game_keeps_its_messages_and_pays_for_them(tmp_path):

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 
 from mentalize.kitchen.blueprint import MAX_COOK_TIME, Cell, ItemName, Part
 from mentalize.kitchen.rules import effect_of
-from mentalize.kitchen.state import Message, State
+from mentalize.kitchen.state import UNKNOWN, Message, State
 from mentalize.kitchen.things import EMPTY, ITEMS, NOTHING, Form, Tile, item_named
 from mentalize.kitchen.world import Kitchen
 
@@ -34,11 +34,11 @@ def message(
 
 
 def tell_fact(state: State, cook: ArrayLike, fact: ArrayLike) -> Message:
-    """What `state` has at a station or, for `sight.TICKET`, its order."""
+    """What `state` has at a station or, for `sight.TICKET`, its order, if it has one."""
     station = jnp.asarray(fact) % len(state.items)
     is_order = station == len(state.items) - 1
     value = jnp.where(is_order, state.tickets[0], state.items[station])
-    topic = jnp.where(is_order, Topic.ORDER, Topic.STATION)
+    topic = jnp.select([value == UNKNOWN, is_order], [Topic.SILENCE, Topic.ORDER], Topic.STATION)
     return message(topic, cook, station, value, state.timers[station])
 
 

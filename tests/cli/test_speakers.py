@@ -1,0 +1,90 @@
+import textwrap
+
+import numpy as np
+import pytest
+
+import mentalize as mz
+
+# The planner takes long to compile, and is not what these tests are about.
+QUICK = ("blind_spots", "--assistant", "scripted", "--games", 4)
+
+
+@pytest.mark.slow
+def test_a_game_file_holds_the_messages_and_replays_to_the_net_score(cli, tmp_path):
+    out = tmp_path / "games.jsonl"
+    lines = cli("run", *QUICK, "--speaker", "false-belief", "--out", out, "--json").lines
+    games = mz.load_games(out)
+    assert [line["messages"] for line in lines] == [len(game.messages) for game in games]
+    assert sum(line["messages"] for line in lines) > 0
+    assert [line["score"] for line in lines] == [mz.replay(game).score for game in games]
+    assert all((line["score"] + 1.5 * line["messages"]) % 20 == 0 for line in lines)
+
+
+@pytest.mark.slow
+def test_compare_gives_each_speaker_and_cost_the_same_games(cli, tmp_path):
+    options = "--speaker", "share-all,never", "--message-cost", "0,3", "--out", tmp_path / "a.png"
+    free, never, dear, _ = cli("compare", *QUICK, *options, "--json").lines
+    alone = cli("run", *QUICK, "--speaker", "share-all", "--message-cost", 3, "--json").lines
+    assert dear["scores"] == [line["score"] for line in alone]
+    assert free["gain"]["mean"] == pytest.approx(np.mean(free["scores"]) - np.mean(never["scores"]))
+    assert never["messages"] == [0] * 4
+    assert (tmp_path / "a.png").stat().st_size > 0
+
+
+@pytest.mark.slow
+def test_the_mind_knows_her_beliefs_better_than_the_simple_assumptions():
+    from mentalize.experiments.calibration import calibration_error, guess_beliefs, reliability
+
+    team = mz.load_team(mz.load_kitchen("blind_spots"), "scripted", speaker="never")
+    guesses = guess_beliefs(team, 24)
+    mind, noticed_all, knows_all, _ = np.mean(guesses, axis=(0, 2, 3))
+    assert mind > noticed_all > knows_all
+    assert calibration_error(reliability(guesses)) < 0.05
+
+
+@pytest.mark.slow
+def test_a_users_own_partner_and_speaker_work_in_plain_python(cli, tmp_path, monkeypatch):
+    code = """
+        from mentalize.assistants.talk.speaker import unweighed
+        from mentalize.kitchen.speech import message, tell_fact
+        from mentalize.partners.cook import Choice
+
+        class Herald:
+            def __init__(self, kitchen): pass
+            def init(self, reading, key): return 0
+            def act(self, step, reading, goal, key):
+                order = tell_fact(reading.own.state, reading.cook, -1)
+                return step + 1, unweighed(order if step == 2 else message())
+
+        class Listener:
+            def __init__(self, kitchen): pass
+            def init(self, view, key): return None
+            def act(self, memory, view, key):
+                return None, Choice(4 if view.state.tickets[0] >= 0 else 5, -1)
+    """
+    (tmp_path / "own_voices.py").write_text(textwrap.dedent(code))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    own = "--speaker", "own_voices:Herald", "--partner", "own_voices:Listener"
+    blind = "--sight", "through_walls=true", "--partner-sight", "notices=0", "--seat", 1
+    options = "--assistant", "idle", "--steps", 4, "--out", "own.jsonl", "--json"
+    assert cli("run", "blind_spots", *own, *blind, *options).lines[0]["messages"] == 1
+    assert mz.load_games("own.jsonl")[0].actions[:, 0].tolist() == [5, 5, 4, 4]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("run", "--speaker", "nevr"), "did you mean 'never'?"),
+        (("run", "--sight", "near"), "--sight: expected `line`, or keys"),
+        (("run", "--sight", "radus=2"), "did you mean 'radius'?"),
+        (("run", "--partner-sight", "forgets=2"), "--partner-sight, key 'forgets'"),
+        (("run", "--partner-sight", "cooks=3,radius=2"), "`cooks` takes cooks from 0 to 1"),
+        (("compare", "--message-cost", "1,much"), "key 'message_cost'"),
+        (("compare", "--speaker", "never,default", "--minds", "none,oracle"), "name one mind"),
+    ],
+)
+def test_bad_options_are_refused_before_any_game(cli, arguments, cause):
+    outcome = cli(arguments[0], "blind_spots", *arguments[1:])
+    assert outcome.code == 2
+    assert cause in outcome.err
