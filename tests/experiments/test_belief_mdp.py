@@ -7,6 +7,7 @@ from mentalize import load_kitchen
 from mentalize.experiments.crew import load_crew
 from mentalize.experiments.training import belief_mdp, plan_run
 from mentalize.kitchen.goals import WAIT
+from mentalize.kitchen.skills import skills_of
 from mentalize.kitchen.things import Action
 
 
@@ -32,10 +33,12 @@ def test_a_game_draws_its_seat_and_partner_and_the_oracle_knows_her_goal_and_tas
 @pytest.mark.slow
 def test_with_two_learners_shaping_adds_only_a_difference_of_potentials():
     mdp = belief_mdp(plan_run("cramped_room", "none", "self", discount=0.99))
+    is_useful = np.array(["pass" not in name for name in skills_of(mdp.crew.kitchen)[0]])
 
     def step(now, key):
-        now, seen, _ = mdp.observe(now, key)
-        skills = jax.random.categorical(key, jnp.log(seen.allowed))
+        now, seen, due = mdp.observe(now, key)
+        drawn = jax.random.categorical(key, jnp.log(seen.allowed * is_useful))
+        skills = jnp.where(due, drawn, jnp.stack([doing.skill for doing in now.doing]))
         now, outcome = mdp.step(now, skills, key)
         return now, (outcome, mdp._potential(now.shift.state))
 
@@ -45,5 +48,5 @@ def test_with_two_learners_shaping_adds_only_a_difference_of_potentials():
     assert outcome.score.sum() > 0
     assert (outcome.reward != outcome.score).any()
     extra = (weights * (outcome.reward - outcome.score)).sum()
-    assert extra == pytest.approx(0.99**400 * potential[-1], abs=1e-3)
+    assert float(extra) == pytest.approx(0.99**400 * float(potential[-1]), abs=1e-3)
     assert (outcome.truncated.tolist(), outcome.terminated.any()) == ([False] * 399 + [True], False)
