@@ -13,6 +13,7 @@ from mentalize.minds.beliefs.joint import Joint
 from mentalize.minds.goals.delegation import Delegation
 from mentalize.minds.goals.fitted import METHODS, load_fitted
 from mentalize.minds.goals.hidden import Insightful
+from mentalize.minds.goals.idling import Idling
 from mentalize.minds.goals.inverse_planning import STEADY, Constants, InversePlanning
 from mentalize.minds.goals.irl import Irl
 from mentalize.minds.goals.mind import Mind
@@ -36,7 +37,7 @@ def _default(kitchen: Kitchen) -> Mind:
         if emptied(kitchen).blueprint.grid in PAPER_GRIDS:
             mind = _ranker(kitchen)
     elif kitchen.cooks == 2 and kitchen.blueprint.tickets is None:
-        mind = load_fitted(SHIPPED / "default-soup", kitchen)
+        mind = Idling(kitchen.bare(), load_fitted(SHIPPED / "default-soup", kitchen))
     return Insightful(kitchen.bare(), mind)
 
 
