@@ -1,7 +1,7 @@
 """`mentalize reproduce blind-spots`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -38,6 +38,7 @@ def blind_spots(
     import polars as pl
 
     from mentalize.experiments.blind_spots import Study
+    from mentalize.experiments.intervals import as_columns
     from mentalize.formats.tables import write_table
     from mentalize.views.speaking import plot_costs, plot_reliability
 
@@ -50,7 +51,7 @@ def blind_spots(
         study = Study(games, few, seed, advance)
         for part in parts:
             rows = list(getattr(study, part)())
-            write_table(out / f"blind_spots_{part}.csv", pl.DataFrame([*map(_flat, rows)]))
+            write_table(out / f"blind_spots_{part}.csv", pl.DataFrame([*map(as_columns, rows)]))
             if part == "beliefs":
                 plot_reliability(out / "blind_spots_beliefs.png", study.bins)
             if part == "costs":
@@ -59,7 +60,7 @@ def blind_spots(
                 )
             if json:
                 for row in rows:
-                    print_json({"part": part} | _flat(row))
+                    print_json({"part": part} | as_columns(row))
                 continue
             style = ".3f" if part == "beliefs" else ".1f"
             cells = [[_shown(value, style) for value in row.values()] for row in rows]
@@ -70,13 +71,3 @@ def blind_spots(
 
 def _shown(value: object, style: str) -> str:
     return format(value, style) if isinstance(value, float | tuple) else str(value or "")
-
-
-def _flat(row: dict[str, Any]) -> dict[str, Any]:
-    """A row with each interval as three columns."""
-    flat: dict[str, Any] = {}
-    for key, value in row.items():
-        is_interval = isinstance(value, tuple)
-        keys = (key, f"{key}_low", f"{key}_high") if is_interval else (key,)
-        flat |= zip(keys, value if is_interval else (value,), strict=True)
-    return flat

@@ -93,11 +93,6 @@ def _behaviours(out: Path, seeds: int, seed: int, json: bool) -> None:
 
 
 def _flat(row: NamedTuple) -> dict[str, Any]:
-    """A row with each interval as three columns."""
-    flat: dict[str, Any] = {}
-    for key, value in row._asdict().items():
-        if isinstance(value, tuple):
-            flat |= zip((key, f"{key}_low", f"{key}_high"), value, strict=True)
-        else:
-            flat[key] = value
-    return flat
+    from mentalize.experiments.intervals import as_columns
+
+    return as_columns(row._asdict())

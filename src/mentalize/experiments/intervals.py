@@ -1,6 +1,7 @@
 """Means with 95% intervals."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -37,3 +38,14 @@ def mean_interval(samples: ArrayLike) -> Interval:
 def paired_interval(samples: ArrayLike, baseline: ArrayLike) -> Interval:
     """The interval for `samples - baseline`, where both come from the same games in order."""
     return mean_interval(np.asarray(samples, dtype=float) - np.asarray(baseline, dtype=float))
+
+
+def as_columns(row: Mapping[str, Any]) -> dict[str, Any]:
+    """A row with each interval as three columns."""
+    columns: dict[str, Any] = {}
+    for key, value in row.items():
+        if isinstance(value, tuple):
+            columns |= zip((key, f"{key}_low", f"{key}_high"), value, strict=True)
+        else:
+            columns[key] = value
+    return columns
