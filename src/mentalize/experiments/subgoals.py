@@ -44,7 +44,7 @@ class Scale(NamedTuple):
     effort: float
 
 
-FULL, QUICK = Scale(1000, 4, 1.0), Scale(64, 2, 0.05)
+FULL, QUICK = Scale(1000, 4, 1.0), Scale(64, 2, 0.2)
 
 
 class Row(NamedTuple):
