@@ -64,7 +64,7 @@ def job_costs(
     # Leave the last free counter for what is needed now.
     places, passed_on = (
         hand_over.sum(axis=2),
-        _count_on_the_way(chores, further_on, is_counter, idle),
+        _count_on_the_way(chores, hops, further_on, is_counter, idle),
     )
     is_short = is_needed & (passed_on < chores.wanted)
     will_be_short = passed_on < chores.wanted + chores.expected
@@ -145,6 +145,7 @@ def _hand_overs(
 
 def _count_on_the_way(
     chores: Chores,
+    hops: Int[Array, "cook kind"],
     further_on: Bool[Array, "cook kind station"],
     is_counter: Bool[Array, " station"],
     idle: Bool[Array, " cook"],
@@ -153,4 +154,6 @@ def _count_on_the_way(
     kinds = jnp.arange(KINDS)
     carried = (jnp.where(idle, USELESS, chores.held)[:, None] == kinds).astype(int)
     handed = further_on & is_counter & (chores.lying == kinds[:, None])
-    return carried.sum(axis=0) - carried + handed.sum(axis=2)
+    # What is still further back may be waiting for the very counter that she could clear.
+    is_ahead = (hops <= hops[:, None]) & ~jnp.eye(len(hops), dtype=bool)[..., None]
+    return jnp.sum(carried * is_ahead, axis=1) + handed.sum(axis=2)
