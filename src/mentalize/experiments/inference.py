@@ -11,6 +11,7 @@ import jax
 import numpy as np
 
 from mentalize.errors import InputError, located
+from mentalize.experiments.ahead import work_ahead
 from mentalize.kitchen.blueprint import Blueprint
 from mentalize.kitchen.chunks import scan_in_chunks
 from mentalize.kitchen.game import Game, Replay, replay
@@ -21,6 +22,7 @@ from mentalize.kitchen.things import GOAL_NAMES
 from mentalize.kitchen.world import Kitchen, build
 from mentalize.minds.goals.catalog import load_mind
 from mentalize.minds.goals.mind import Mind
+from mentalize.plugins import is_plugin
 
 
 class Inference(NamedTuple):
@@ -42,7 +44,7 @@ def infer(
     def mind_for(blueprint: Blueprint) -> Mind:
         return load_mind(mind, build(blueprint))
 
-    for game in games:
+    def read(game: Game) -> Inference:
         played = replay(game)
         reader = None if mind == "oracle" else mind_for(game.blueprint)
         with located(f"game {game.name!r}"):
@@ -50,7 +52,10 @@ def infer(
                 beliefs = recorded_beliefs(game, played)
             else:
                 beliefs = beliefs_over(game, reader, played, seat)
-        yield Inference(game, played, beliefs)
+        return Inference(game, played, beliefs)
+
+    # A user's own mind may keep state, so it reads one game after another.
+    return map(read, games) if is_plugin(mind) else work_ahead(read, games)
 
 
 def beliefs_over(

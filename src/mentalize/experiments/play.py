@@ -1,13 +1,12 @@
 """Whole games, many at a time."""
 
-import os
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import jax
 import numpy as np
 
+from mentalize.experiments.ahead import work_ahead
 from mentalize.experiments.lanes import is_compiled, takes_turns
 from mentalize.experiments.match import Match, Turn
 from mentalize.experiments.team import Team
@@ -51,7 +50,6 @@ def play(
     agents = (team.assistant, team.mind, team.speaker, *team.partners.values())
     in_parallel = all(map(is_compiled, agents))
     size = _batch_size(team, games) if in_parallel else 1
-    workers = (os.cpu_count() or 1) if in_parallel else 1
 
     def batch(first: int) -> list[Played]:
         numbers = np.arange(first, first + size, dtype=np.int32)
@@ -59,15 +57,12 @@ def play(
         match = Match(team, seed, numbers, starts, outlooks=explain)
         return _play_batch(match, numbers[: games - first], explain)
 
-    # XLA runs small steps on one core, so each core gets games of its own. The first step is
-    # taken alone, or every thread would compile it.
-    if workers > 1 and games > size:
+    # The first step is taken alone, or every thread would compile it.
+    if in_parallel and games > size:
         Match(team, seed, np.zeros(size, np.int32), outlooks=explain).advance()
     firsts = range(0, games, size)
-    with ThreadPoolExecutor(workers) as pool:
-        for at in range(0, len(firsts), 2 * workers):
-            for played in pool.map(batch, firsts[at : at + 2 * workers]):
-                yield from played
+    for played in work_ahead(batch, firsts) if in_parallel else map(batch, firsts):
+        yield from played
 
 
 def _batch_size(team: Team, games: int) -> int:
