@@ -6,6 +6,7 @@ Run with no arguments. With `ours` or `jaxmarl`, it times that side in this inte
 import json
 import sys
 import time
+from itertools import product
 from pathlib import Path
 
 import jax
@@ -16,7 +17,7 @@ KITCHENS = {  # ours and JaxMARL's name
     "counter_circuit": "counter_circuit",
 }
 BATCHES = (256, 4096) if jax.default_backend() == "cpu" else (16_384, 131_072)
-STEPS = 100
+STEPS = 50
 
 
 def ours(name):
@@ -45,13 +46,13 @@ def jaxmarl(name):
     return lambda key: env.reset(key)[1], step
 
 
-def steps_a_second(reset, step, batch):
+def steps_a_second(reset, step, batch, kept_axes):
     keys = jax.random.split(jax.random.key(0), batch)
     states = jax.vmap(reset)(keys)
     actions = jax.random.randint(jax.random.key(1), (STEPS, batch, 2), 0, 6)
 
     def flat(planes):
-        return jax.tree.map(lambda values: values.reshape(batch, -1), planes)
+        return jax.tree.map(lambda values: values.reshape(*values.shape[:kept_axes], -1), planes)
 
     def advance(carry, joint):
         states, read = carry
@@ -70,7 +71,8 @@ def steps_a_second(reset, step, batch):
 
 
 def measure(side):
-    return {name: max(steps_a_second(*side(name), n) for n in BATCHES) for name in KITCHENS}
+    settings = list(product(BATCHES, (-1, -2)))  # as they come, or the last two axes as one
+    return {n: max(steps_a_second(*side(n), *each) for each in settings) for n in KITCHENS}
 
 
 def main():
@@ -81,9 +83,9 @@ def main():
     own = run_script(sys.executable, Path(__file__), "ours")
     report(
         "Batched kitchen steps",
-        "Random actions in a `scan` over a `vmap`, with both cooks' lossless planes built, "
-        "flattened as for a network and summed at every step. "
-        f"Each side gets its better batch of {BATCHES[0]} and {BATCHES[1]}.",
+        "Random actions in a `scan` over a `vmap`, with both cooks' lossless planes built and "
+        f"summed at every step. Each side gets its best of two batches, {BATCHES[0]} and "
+        f"{BATCHES[1]}, and of reading the planes as they come or with the last two axes as one.",
         ("Kitchen", "mentalize, steps/s", "JaxMARL, steps/s", "Ratio"),
         [
             (name, f"{own[name]:,.0f}", f"{theirs[name]:,.0f}", f"{own[name] / theirs[name]:.1f}x")
