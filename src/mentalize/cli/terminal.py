@@ -19,6 +19,11 @@ def one_core_a_task() -> None:
     XLA would hand each tiny kernel from core to core, which doubles the time.
     """
     os.environ.setdefault("PJRT_NPROC", "1")
+    run_in_calling_thread()
+
+
+def run_in_calling_thread() -> None:
+    """Let each of a command's threads run its own JAX calls, and not queue them for one other."""
     import jax
 
     jax.config.update("jax_cpu_enable_async_dispatch", False)
