@@ -82,7 +82,8 @@ def job_costs(
     fetch = jnp.where(is_kind & ~further_on, errand + urgency[..., None], NO_JOB)
     work = jnp.where(chores.work, walk - WORK_LEAD, NO_JOB)
     is_jammed = ~jnp.any(is_shared & is_free)
-    tidy = jnp.where(is_shared & is_jammed, walk + TIDY, NO_JOB)
+    is_awaited = jnp.any(is_kind & is_needed[:, None], axis=0)
+    tidy = jnp.where(is_shared & is_jammed & ~is_awaited, walk + TIDY, NO_JOB)
     empty_handed = jnp.minimum(jnp.minimum(fetch.min(axis=1), work), tidy)
 
     holds = (chores.held[:, None] == jnp.arange(KINDS))[..., None]
