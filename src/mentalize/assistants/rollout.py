@@ -136,7 +136,7 @@ def is_at_work(kitchen: Kitchen, state: State, goal: Int[Array, " cook"]) -> Boo
 def _can_act(kitchen: Kitchen, state: State, station: Int[Array, " cook"]) -> Bool[Array, " cook"]:
     item = look(state.items, station)
     effect = effect_of(kitchen, look(kitchen.tiles, station), state.held, item)
-    return (effect.held != state.held) | (effect.item != item)
+    return effect.changes(state.held, item)
 
 
 def progress_of(kitchen: Kitchen, state: State) -> Float[Array, ""]:

@@ -78,7 +78,7 @@ def would_act(kitchen: Kitchen, state: State) -> Bool[Array, "cook station"]:
     """Where an interaction would change something, at once or when the pot's timer has run."""
     held = state.held[:, None]
     effect = effect_of(kitchen, kitchen.tiles, held, state.items)
-    return (effect.held != held) | (effect.item != state.items)
+    return effect.changes(held, state.items)
 
 
 def distances(

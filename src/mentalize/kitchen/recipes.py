@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import jax
 import numpy as np
-from jaxtyping import Array, Float, Int
+from jaxtyping import Array, Bool, Float, Int
 
 from mentalize.errors import InputError
 from mentalize.kitchen.blueprint import COOK_TIME, Blueprint, Order
@@ -50,6 +50,10 @@ class Effect(NamedTuple):
     item: Int[Array, "..."]
     timer: Int[Array, "..."]  # the cooking time that it starts
     milestone: Int[Array, "..."]
+
+    def changes(self, held: Int[Array, "..."], item: Int[Array, "..."]) -> Bool[Array, "..."]:
+        """Whether it leaves anything other than it was."""
+        return (self.held != held) | (self.item != item)
 
 
 class Recipes(NamedTuple):

@@ -60,7 +60,7 @@ def steer(
 
     item, timer = look(state.items, station), look(state.timers, station)
     effect = effect_of(kitchen, look(kitchen.tiles, station), state.held, item)
-    can_act = has_goal & ((effect.held != state.held) | (effect.item != item))
+    can_act = has_goal & effect.changes(state.held, item)
     in_a_hurry = can_act & (timer <= left + SOON)
 
     every_cell = jnp.arange(nobody)

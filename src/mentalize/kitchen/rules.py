@@ -47,7 +47,7 @@ def interact(
     tile, held, item = look(kitchen.tiles, station), state.held[cook], look(state.items, station)
     effect = effect_of(kitchen, tile, held, item)
     is_free = look(state.timers, station) == 0
-    acts = wants_to & is_free & ((effect.held != held) | (effect.item != item))
+    acts = wants_to & is_free & effect.changes(held, item)
     serves = acts & (tile == Tile.SERVING)
 
     meets = acts & (jnp.arange(state.todo.size) == effect.milestone) & (state.todo > 0)
