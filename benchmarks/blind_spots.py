@@ -4,11 +4,10 @@ import time
 
 from harness import report
 
-from mentalize.cli import keep_compiled_code
-from mentalize.cli.terminal import one_core_a_task
+from mentalize.cli.runtime import keep_compiled_code, use_cores
 
 keep_compiled_code()
-one_core_a_task()
+use_cores(all_of_them=False)
 
 import jax  # noqa: E402
 import numpy as np  # noqa: E402

@@ -7,8 +7,7 @@ from pathlib import Path
 import numpy as np
 from harness import command_cost, report
 
-from mentalize.cli import keep_compiled_code
-from mentalize.cli.terminal import one_core_a_task
+from mentalize.cli.runtime import keep_compiled_code, use_cores
 
 
 def room(width, height):
@@ -49,7 +48,7 @@ def commands(folder):
 
 def decisions():
     keep_compiled_code()
-    one_core_a_task()
+    use_cores(all_of_them=False)
     import jax
 
     import mentalize as mz

@@ -10,7 +10,7 @@ import numpy as np
 from harness import DATA, command_cost, report, seconds
 
 import mentalize as mz
-from mentalize.cli.terminal import one_core_a_task
+from mentalize.cli.runtime import use_cores
 
 GAMES = DATA / "human_games" / "games.jsonl"
 MINDS = {
@@ -61,7 +61,7 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         fitting = command_cost("fit", GAMES, "--out", folder / "mind", cache=folder / "cache")
-    one_core_a_task()
+    use_cores(all_of_them=False)
     report(
         "Minds for goals",
         "One `update` and one `goals` for two cooks, on one core: called from Python a step at a "

@@ -9,11 +9,10 @@ from itertools import islice
 from pathlib import Path
 from statistics import fmean
 
-from mentalize.cli import keep_compiled_code
-from mentalize.cli.terminal import one_core_a_task
+from mentalize.cli.runtime import keep_compiled_code, use_cores
 
 keep_compiled_code()
-one_core_a_task()
+use_cores()
 
 import mentalize as mz  # noqa: E402
 from mentalize.cli.compare import print_comparison  # noqa: E402

@@ -8,11 +8,10 @@ import numpy as np
 from harness import HERE, command_cost, peer_python, report, run_script, seconds
 from numpy_speaker import NumpySpeaker
 
-from mentalize.cli import keep_compiled_code
-from mentalize.cli.terminal import one_core_a_task
+from mentalize.cli.runtime import keep_compiled_code, use_cores
 
 keep_compiled_code()
-one_core_a_task()
+use_cores()
 
 import jax  # noqa: E402
 

@@ -12,11 +12,10 @@ Games = Callable[[], Iterator[tuple[float, int]]]  # each fresh game's score and
 
 
 def mentalize(kitchen: str, seed: int) -> Iterator[Games]:
-    from mentalize.cli import keep_compiled_code
-    from mentalize.cli.terminal import one_core_a_task
+    from mentalize.cli.runtime import keep_compiled_code, use_cores
 
     keep_compiled_code()
-    one_core_a_task()
+    use_cores(all_of_them=False)
     import jax
     import numpy as np
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import pytest
 from hypothesis import settings
 
-from mentalize.cli import keep_compiled_code, main
+from mentalize.cli import main
+from mentalize.cli.runtime import keep_compiled_code
 
 keep_compiled_code()
 os.environ.setdefault("PJRT_NPROC", "1")  # one core a test: pytest runs a test on each

@@ -1,10 +1,8 @@
 """The command line. Commands import JAX inside their functions, so that `--help` is quick."""
 
-import os
 import sys
 
 import typer
-from platformdirs import user_cache_path
 
 from mentalize.cli import (
     compare,
@@ -22,6 +20,7 @@ from mentalize.cli import (
     track,
     train,
 )
+from mentalize.cli.runtime import keep_compiled_code
 from mentalize.errors import InputError
 
 app = typer.Typer(
@@ -32,6 +31,7 @@ app = typer.Typer(
 )
 
 
+app.callback()(keep_compiled_code)
 app.command()(demo.demo)
 app.command()(replay.replay)
 app.command()(infer.infer)
@@ -48,12 +48,6 @@ app.command()(track.track)
 app.command()(serve.serve)
 app.command()(serve.export)
 app.add_typer(reproduce.app, name="reproduce")
-
-
-@app.callback()
-def keep_compiled_code() -> None:
-    os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(user_cache_path("mentalize") / "jax"))
-    os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0.05")
 
 
 def main() -> None:

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
+from mentalize.cli.runtime import use_cores
 from mentalize.cli.team_options import GameCount
 from mentalize.cli.terminal import (
     Json,
     Seed,
     as_text,
-    one_core_a_task,
     print_json,
     print_table,
     progress,
@@ -34,7 +34,7 @@ def blind_spots(
 
     Example: mentalize reproduce blind-spots --quick --out results
     """
-    one_core_a_task()
+    use_cores()
     import polars as pl
 
     from mentalize.experiments.blind_spots import Study

@@ -5,7 +5,8 @@ from typing import Annotated, Any, NamedTuple
 
 import typer
 
-from mentalize.cli.terminal import Json, Seed, one_core_a_task, print_json, print_table, progress
+from mentalize.cli.runtime import use_cores
+from mentalize.cli.terminal import Json, Seed, print_json, print_table, progress
 from mentalize.errors import unknown
 
 
@@ -24,7 +25,7 @@ def communication(
 
     Example: mentalize reproduce communication --quick --out results
     """
-    one_core_a_task()
+    use_cores()
     import polars as pl
 
     from mentalize.experiments import communication as experiment

@@ -7,6 +7,7 @@ import typer
 
 from mentalize.cli.compare_speakers import compare_speakers
 from mentalize.cli.game_options import Cooks, Rules, check_out
+from mentalize.cli.runtime import use_cores
 from mentalize.cli.team_options import (
     SPEAKERS,
     AssistantName,
@@ -24,7 +25,6 @@ from mentalize.cli.terminal import (
     Json,
     Seed,
     as_text,
-    one_core_a_task,
     print_json,
     print_table,
     progress,
@@ -74,7 +74,7 @@ def compare(
         raise InputError("name at least one speaker, as in never,default", "--speaker")
     if not names:
         raise InputError("name at least one mind, as in none,default,oracle", "--minds")
-    one_core_a_task()
+    use_cores()
     from mentalize.experiments.comparison import Comparison, results_of
     from mentalize.experiments.team import load_team
 

@@ -7,7 +7,8 @@ import typer
 
 from mentalize.cli.compare import print_comparison
 from mentalize.cli.game_options import check_out
-from mentalize.cli.terminal import Json, Seed, as_text, one_core_a_task, print_json, progress
+from mentalize.cli.runtime import use_cores
+from mentalize.cli.terminal import Json, Seed, as_text, print_json, progress
 
 KITCHEN = "crossroads"
 GAMES = 24
@@ -24,7 +25,7 @@ def demo(
     Example: mentalize demo --out demo.html
     """
     check_out(out, (".html",))
-    one_core_a_task()
+    use_cores(all_of_them=False)
     from mentalize.experiments.comparison import Comparison, results_of
     from mentalize.experiments.play import play
     from mentalize.experiments.team import load_team

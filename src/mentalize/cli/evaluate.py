@@ -9,11 +9,11 @@ import typer
 
 from mentalize.cli.fit import Effort
 from mentalize.cli.game_options import Games, GamesKitchen, Rules, SkipBad, read_games
+from mentalize.cli.runtime import use_cores
 from mentalize.cli.terminal import (
     Json,
     Seed,
     as_text,
-    one_core_a_task,
     print_json,
     print_table,
     progress,
@@ -66,7 +66,7 @@ def evaluate(
         raise InputError("it needs --folds, such as --folds 5", "--new-kitchen")
     if out and out.exists() and not out.is_dir():
         raise InputError("it is a file; give a folder's name", f"--out {out}")
-    one_core_a_task()
+    use_cores()
     from mentalize.experiments import evaluation
 
     found = read_games(games, kitchen, rules, skip_bad)

@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from mentalize.cli.game_options import Games, GamesKitchen, Rules, SkipBad, read_games
-from mentalize.cli.terminal import Json, Seed, as_text, one_core_a_task, print_json, progress
+from mentalize.cli.runtime import use_cores
+from mentalize.cli.terminal import Json, Seed, as_text, print_json, progress
 
 Effort = Annotated[
     float, typer.Option(min=0.01, max=100, help="Train for this many times the usual length.")
@@ -41,7 +42,7 @@ def fit(
 
     Example: mentalize fit games.jsonl --mind ranker --out my-mind
     """
-    one_core_a_task()
+    use_cores()
     from mentalize.experiments import fitting
 
     found = list(read_games(games, kitchen, rules, skip_bad).values())

@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
+from mentalize.cli.runtime import use_cores
 from mentalize.cli.team_options import GameCount
-from mentalize.cli.terminal import Json, Seed, as_text, one_core_a_task, print_json, progress
+from mentalize.cli.terminal import Json, Seed, as_text, print_json, progress
 from mentalize.errors import InputError
 
 MAX_KITCHENS = 100_000
@@ -31,7 +32,7 @@ def generate(
     """
     if 0 < search < count:
         raise InputError(f"it must be at least --count, which is {count}", "--search")
-    one_core_a_task()
+    use_cores()
     from mentalize.experiments.search import neediest
     from mentalize.formats.kitchens import write_kitchen
     from mentalize.kitchen.generator import generate_kitchens

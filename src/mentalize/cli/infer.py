@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mentalize.cli.game_options import Games, GamesKitchen, Rules, SkipBad, check_out, read_games
+from mentalize.cli.runtime import use_cores
 from mentalize.cli.terminal import (
     Json,
     as_text,
     print_json,
     print_table,
     progress,
-    run_in_calling_thread,
 )
 from mentalize.errors import InputError
 
@@ -45,7 +45,7 @@ def infer(
     Example: mentalize infer games.jsonl --out beliefs.html
     """
     check_out(out, (".html", ".csv", ".parquet"), games)
-    run_in_calling_thread()
+    use_cores()
     from mentalize.experiments import inference
     from mentalize.kitchen.hindsight import Tally
     from mentalize.views.replay import write_replay

@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from mentalize.cli.terminal import Json, Seed, one_core_a_task, print_json, print_table, progress
+from mentalize.cli.runtime import use_cores
+from mentalize.cli.terminal import Json, Seed, print_json, print_table, progress
 from mentalize.cli.train import Ray
 
 QUICK_EFFORT = 0.1
@@ -28,7 +29,7 @@ def learners(
 
     Example: mentalize reproduce learners --quick --out results
     """
-    one_core_a_task()
+    use_cores()
     import polars as pl
 
     from mentalize.experiments import learners as study

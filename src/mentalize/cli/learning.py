@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from mentalize.cli.terminal import Json, Seed, one_core_a_task, print_json, print_table, progress
+from mentalize.cli.runtime import use_cores
+from mentalize.cli.terminal import Json, Seed, print_json, print_table, progress
 from mentalize.cli.train import Episodes, Ray
 
 QUICK_EPISODES = 1000
@@ -26,7 +27,7 @@ def learning(
 
     Example: mentalize reproduce learning --quick --out results
     """
-    one_core_a_task()
+    use_cores()
     import polars as pl
 
     from mentalize.experiments import learning as figure

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mentalize.cli.game_options import Cooks, Rules, check_out
+from mentalize.cli.runtime import use_cores
 from mentalize.cli.team_options import (
     AssistantName,
     GameCount,
@@ -25,7 +26,6 @@ from mentalize.cli.terminal import (
     Json,
     Seed,
     as_text,
-    one_core_a_task,
     print_json,
     print_table,
     progress,
@@ -62,7 +62,7 @@ def run(
     Example: mentalize run cramped_room --partner varied --games 4 --out games.jsonl
     """
     check_out(out, (".jsonl", ".html"), Path(kitchen))
-    one_core_a_task()
+    use_cores(all_of_them=games > 1)
     from mentalize.experiments.intervals import mean_interval
     from mentalize.experiments.play import play
     from mentalize.experiments.team import load_team

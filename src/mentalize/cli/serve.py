@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from mentalize.cli.game_options import GamesKitchen, check_out
-from mentalize.cli.terminal import Json, as_text, one_core_a_task, print_json
+from mentalize.cli.runtime import use_cores
+from mentalize.cli.terminal import Json, as_text, print_json
 from mentalize.errors import InputError
 
 THREAD_TURN = 0.001  # seconds; with Python's 5 ms, a key would wait while another game compiles
@@ -45,7 +46,7 @@ def serve(
         raise InputError("`serve` needs the web extra: in a clone, run pip install '.[web]'")
     if not folder.is_dir():
         raise InputError("this is not a folder; give the folder that holds the games", folder)
-    one_core_a_task()
+    use_cores()
     sys.setswitchinterval(THREAD_TURN)
     from mentalize.web import server
     from mentalize.web.app import Settings, make_app

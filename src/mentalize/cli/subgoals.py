@@ -1,17 +1,15 @@
 """`mentalize reproduce goals`."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from mentalize.cli.runtime import use_cores
 from mentalize.cli.terminal import (
     Json,
     Seed,
     as_text,
-    one_core_a_task,
     print_json,
     print_table,
     progress,
@@ -39,7 +37,7 @@ def goals(
     """
     if out.exists() and not out.is_dir():
         raise InputError("it is a file; give a folder's name", f"--out {out}")
-    one_core_a_task()
+    use_cores()
     import polars as pl
 
     from mentalize.experiments import subgoals
@@ -47,8 +45,8 @@ def goals(
     from mentalize.views.evaluation import plot_confusions
 
     scale = subgoals.QUICK if quick else subgoals.FULL
-    with progress("Reading cooks", 1) as advance, ThreadPoolExecutor(os.cpu_count()) as pool:
-        rows = {row[:4]: row for row in subgoals.reproduce(scale, seed, pool, advance)}
+    with progress("Reading cooks", 1) as advance:
+        rows = {row[:4]: row for row in subgoals.reproduce(scale, seed, advance)}
 
     lines = [
         dict(zip(("level", "cooks", "mind", "agent"), key, strict=True))

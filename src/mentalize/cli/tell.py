@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from mentalize.cli.runtime import use_cores
 from mentalize.cli.terminal import (
     Json,
     Seed,
     as_text,
-    one_core_a_task,
     print_json,
     print_table,
     progress,
@@ -52,7 +52,7 @@ def tell(
         raise InputError("give a number from 0 to 1e6", "--message-cost")
     if out and out.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError("a figure is a .png, .svg or .pdf file", out)
-    one_core_a_task()
+    use_cores(all_of_them=episodes > 1)
     from mentalize.assistants.speakers import load_speaker
     from mentalize.formats.scenario import load_scenario
 

@@ -1,7 +1,6 @@
 """What all commands share: options, JSON lines, tables and progress bars."""
 
 import json
-import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,22 +10,6 @@ import typer
 
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON Lines.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="The same seed, the same result.")]
-
-
-def one_core_a_task() -> None:
-    """Call before JAX is imported, in a command that runs loops of small steps in its own threads.
-
-    XLA would hand each tiny kernel from core to core, which doubles the time.
-    """
-    os.environ.setdefault("PJRT_NPROC", "1")
-    run_in_calling_thread()
-
-
-def run_in_calling_thread() -> None:
-    """Let each of a command's threads run its own JAX calls, and not queue them for one other."""
-    import jax
-
-    jax.config.update("jax_cpu_enable_async_dispatch", False)
 
 
 def print_json(line: Mapping[str, object]) -> None:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mentalize.cli.terminal import Json, Seed, one_core_a_task, print_json, print_table, progress
+from mentalize.cli.runtime import use_cores
+from mentalize.cli.terminal import Json, Seed, print_json, print_table, progress
 from mentalize.errors import InputError, located
 from mentalize.files import read_text
 
@@ -60,7 +61,7 @@ def track(
     if not habit and not fit:
         raise InputError("--no-habit is for --fit; otherwise set habit = 0 in the constants")
     _check_outputs(out or [], fit, [file, targets])
-    one_core_a_task()
+    use_cores(all_of_them=False)
     from mentalize.minds.reach.tracker import DEFAULTS
 
     used = DEFAULTS

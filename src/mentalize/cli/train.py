@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 import typer
 
+from mentalize.cli.runtime import use_cores
 from mentalize.cli.terminal import (
     Json,
     Seed,
     as_text,
-    one_core_a_task,
     print_json,
     print_table,
     progress,
@@ -56,7 +56,7 @@ def train(
     Example: mentalize train advanced --mind default --out runs/a
     """
     settings = _settings(partner, seat, preset, episodes, without, changes)
-    one_core_a_task()
+    use_cores(all_of_them=False)
     from mentalize.assistants.learned.folder import read_curve
     from mentalize.experiments.training import Progress, plan_run, training
 
@@ -99,7 +99,7 @@ def sweep(
     settings = _settings(partner, seat, preset, episodes, without, changes)
     if not (_listed(kitchens) and _listed(minds)):
         raise InputError("give at least one kitchen and one mind")
-    one_core_a_task()
+    use_cores()
     from mentalize.assistants.learned.folder import read_curve
     from mentalize.experiments import sweep as sweeps
     from mentalize.experiments.training import Progress

@@ -1,13 +1,13 @@
 """The kitchen paper's Table I and Figures 4 and 5: how often a mind names a cook's sub-goal."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor
 from typing import Literal, NamedTuple
 
 import jax
 import numpy as np
 from jaxtyping import Float, Int
 
+from mentalize.experiments.ahead import work_ahead
 from mentalize.experiments.inference import beliefs_over
 from mentalize.experiments.intervals import Interval
 from mentalize.experiments.marks import ratio_interval
@@ -57,7 +57,7 @@ class Row(NamedTuple):
     confusion: Float[np.ndarray, "true predicted"]
 
 
-def reproduce(scale: Scale, seed: int, pool: Executor, advance: Advance) -> Iterator[Row]:
+def reproduce(scale: Scale, seed: int, advance: Advance) -> Iterator[Row]:
     """Every figure comes from games that the mind was not fitted on."""
 
     def part(share: float) -> None:
@@ -70,10 +70,10 @@ def reproduce(scale: Scale, seed: int, pool: Executor, advance: Advance) -> Iter
     for level, cooks in CONDITIONS:
         games = _new_games(level, cooks, scale.games, seed)
         # The first game goes alone, or each thread would compile every mind.
-        watched = np.stack([watch(games[0]), *pool.map(watch, games[1:])], axis=1)
+        watched = np.stack([watch(games[0]), *work_ahead(watch, games[1:])], axis=1)
         results = dict(zip(MINDS, watched, strict=True))
         for name, actions in NETWORKS.items() if (level, cooks) in PAPERS_CONDITIONS else ():
-            results[name] = _cross_validate(games, actions, scale, seed, pool, part)
+            results[name] = _cross_validate(games, actions, scale, seed, part)
         for mind, confusions in results.items():
             paper = PAPER.get((level, mind)) if cooks == "scripted" else None
             for agent, tables in enumerate(confusions.swapaxes(0, 1)):
@@ -113,7 +113,6 @@ def _cross_validate(
     actions: Literal["current", "none"],
     scale: Scale,
     seed: int,
-    pool: Executor,
     advance: Advance,
 ) -> Confusions:
     """The paper's K-fold training. These networks are only measured, and never serve as minds."""
@@ -132,7 +131,7 @@ def _cross_validate(
         return _confusion(unseen.names, tomnet_network.predict(network, unseen))
 
     confusions = np.zeros((len(games), cooks, NAMES, NAMES))
-    for number, tables in enumerate(pool.map(fold, range(scale.folds))):
+    for number, tables in enumerate(work_ahead(fold, range(scale.folds))):
         rows = np.flatnonzero(fold_of == number)
         np.add.at(confusions, (game_of[rows], rows % cooks), tables)
     return confusions

@@ -1,8 +1,6 @@
 """Simulated episodes: a person acts in a scenario, and a speaker may tell her things."""
 
-import os
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,6 +13,7 @@ from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
 from mentalize.assistants.speakers import Speaker
 from mentalize.assistants.speakers.speaker import Knowledge
 from mentalize.assistants.speakers.wording import Wording
+from mentalize.experiments.ahead import work_ahead
 from mentalize.minds.beliefs.particles import Clairvoyant
 from mentalize.minds.beliefs.sight import Sight
 from mentalize.partners.listener import advised_action, hear
@@ -24,9 +23,6 @@ from mentalize.partners.walker import Tree, action_values, pick, plan_tree, poli
 from mentalize.pomdp.aspects import aspect_totals, holds, joint, normalised, owners, slots
 from mentalize.pomdp.model import observe, successor, update
 from mentalize.pomdp.scenario import Scenario, position
-
-# Episodes run on all cores, this many at a time, so that memory does not grow with their number.
-BATCH = 64
 
 
 class Person(NamedTuple):
@@ -105,11 +101,9 @@ def simulate(
         total = float(discounts[:count] @ steps.reward)
         return Episode(total, steps, int(last), bool(terminal[last]), messages, wording)
 
-    if episodes:
+    if episodes:  # the first goes alone, or each thread would compile it
         yield run(0)
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for first in range(1, episodes, BATCH):
-            yield from pool.map(run, range(first, min(first + BATCH, episodes)))
+        yield from work_ahead(run, range(1, episodes))
 
 
 def _person(scenario: Scenario, setting: Setting, shares: tuple[float, float, float]) -> Person:
