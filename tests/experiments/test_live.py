@@ -113,6 +113,5 @@ def test_surer_evidence_of_a_wrong_reach_moves_the_belief_further(reaches):
 
 
 @pytest.mark.slow
-@pytest.mark.xfail(strict=True, reason="with several facts in doubt, `default` tells one early")
 def test_a_right_reach_is_left_in_peace_while_later_facts_are_in_doubt(reaches):
     assert reaches[0]["say"] is None

@@ -39,12 +39,13 @@ class Imagined(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """A message now, and two more for later: at step `when`, or else each time she deviates."""
+    """A message now, and two for later, each at its step. Step 0 means once she deviates."""
 
-    now: Int[Array, ""]
-    second: Int[Array, ""]
-    third: Int[Array, ""]
-    when: Int[Array, ""]
+    now: Int[Array, "*plan"]
+    second: Int[Array, "*plan"]
+    second_step: Int[Array, "*plan"]
+    third: Int[Array, "*plan"]
+    third_step: Int[Array, "*plan"]
 
 
 def imagine(
@@ -127,12 +128,12 @@ def play_out(setting: Setting, person: Imagined, plan: Plan, state: Index) -> Go
         observation = pick(tables.sensing[action, states[0]], looking)
         looks = going_on[action, states, observation]
         deviates = deviations(setting, here)[action]
-        due = (plan.when == time + 1) | (deviates & (plan.when <= time))
-        plan = Plan(
+        due = (plan.second_step == time + 1) | (deviates & (plan.second_step <= time))
+        plan = plan._replace(
             now=jnp.where(due, plan.second, SILENT),
             second=jnp.where(due, plan.third, plan.second),
+            second_step=jnp.where(due, plan.third_step, plan.second_step),
             third=jnp.where(due, SILENT, plan.third),
-            when=plan.when,
         )
         first_action = jnp.where(time == 0, action, going.first_action)
         trouble = jnp.where((going.trouble == 0) & deviates, time, going.trouble)

@@ -1,5 +1,8 @@
 """The default choice of message: imagine her to the end, with a speaker who may yet speak later."""
 
+from functools import partial
+from typing import NamedTuple
+
 import equinox as eqx
 import jax
 import jax.numpy as jnp
@@ -8,8 +11,6 @@ from jaxtyping import Array, Float, Int, PRNGKeyArray
 from mentalize.assistants.messages import weigh_messages
 from mentalize.assistants.speakers.imagined import (
     LONGEST_ROLLOUT,
-    Going,
-    Imagined,
     Plan,
     imagine,
     play_out,
@@ -18,16 +19,23 @@ from mentalize.assistants.speakers.speaker import Knowledge
 from mentalize.partners.listener import available
 from mentalize.partners.setting import SILENT, Setting
 
-SHORTLIST = 3
 # While the best message and silence differ by under this share of a message's cost, more people
 # are imagined.
 CLOSE_CALL = 0.2
 MOST_ROUNDS = 3
 
 
+class Tried(NamedTuple):
+    """How each plan went with each imagined person."""
+
+    now: Int[Array, " plan"]
+    returns: Float[Array, "person sign plan"]  # the sign is her first action
+    trouble: Int[Array, "person plan"]
+
+
 class Rollouts(eqx.Module):
-    """Each message is first played out as the last word. Silence and the best one then get
-    follow-ups, if any message earns back at least the share `promise` of its cost.
+    """Each message is first played out as the last word, said now or a step later. Silence and
+    the most urgent one then get follow-ups, if haste earns back the share `promise` of its cost.
 
     Unless she has just deviated, silence is credited with `patience` times the cheapest message's
     cost. Rollouts miss some of what waiting teaches, and flatter the best of several noisy values.
@@ -35,7 +43,7 @@ class Rollouts(eqx.Module):
 
     people: int = eqx.field(static=True, default=32)
     promise: Float[Array, ""] | float = eqx.field(default=0.9, converter=jnp.float32)
-    patience: Float[Array, ""] | float = eqx.field(default=0.3, converter=jnp.float32)
+    patience: Float[Array, ""] | float = eqx.field(default=0.15, converter=jnp.float32)
 
     def __call__(
         self, setting: Setting, knowledge: Knowledge, key: PRNGKeyArray
@@ -64,44 +72,70 @@ class Rollouts(eqx.Module):
         people, weights = imagine(setting, knowledge.memory, state, self.people, key)
         costs = jnp.where(available(setting, state), setting.remarks.cost, jnp.inf)
         messages = jnp.arange(len(costs))
+        usable = jnp.where(jnp.isfinite(costs), messages, SILENT)
 
-        def last_word(person: Imagined, message: Int[Array, ""]) -> Going:
-            return play_out(setting, person, Plan(message, *jnp.zeros(3, int)), state)
+        def play(plans: Plan) -> Tried:
+            by_person = jax.vmap(partial(play_out, setting, state=state), (None, 0))
+            ends = jax.vmap(by_person, (0, None))(people, plans)
+            signs = jax.nn.one_hot(ends.first_action, len(setting.mdp), axis=1)
+            return Tried(plans.now, signs * ends.total[:, None], ends.trouble)
 
-        ends = jax.vmap(jax.vmap(last_word, (None, 0)), (0, None))(people, messages)
-        values = weigh_messages(ends.total, weights, messages, costs, lambda own, said: own[said])
+        def weigh(tried: Tried) -> Float[Array, " remark"]:
+            def outcome(returns: Array, message: Int[Array, ""]) -> Float[Array, "sign plan"]:
+                return jnp.where(tried.now == message, returns, -jnp.inf)
 
-        def look_further() -> Array:
-            short = 1 + jax.lax.top_k(values[1:], min(SHORTLIST, len(values) - 1))[1]
-            options = jnp.append(SILENT, short[0])
-            usable = jnp.where(jnp.isfinite(costs[short]), short, SILENT)
-            # The step before which a message would come just in time for those who need one most.
-            need = weights * (ends.total.max(1) - ends.total[:, SILENT])
-            when = (
-                1 + jnp.bincount(ends.trouble[:, SILENT], need, length=LONGEST_ROLLOUT)[1:].argmax()
-            )
+            return weigh_messages(tried.returns, weights, messages, costs, outcome)
 
-            def with_follow_ups(person: Imagined, message: Int[Array, ""]) -> Array:
-                plans = _follow_ups(message, usable, when)
-                end = jax.vmap(lambda plan: play_out(setting, person, plan, state))(plans)
-                return jax.nn.one_hot(end.first_action, len(setting.mdp), axis=0) * end.total
+        alone = play(_now_or_next(usable))
+        means = jnp.tensordot(weights / weights.sum(), alone.returns, 1)
+        at_once, postponed = jnp.split(means, [len(costs)], axis=1)
+        worth = at_once.sum(0)[1:] - costs[1:]
+        urgency = worth - jnp.maximum(postponed, at_once[:, :1]).sum(0)
 
-            further = weigh_messages(people, weights, options, costs[options], with_follow_ups)
-            return values.at[options].set(further)
+        def with_follow_ups() -> Float[Array, " remark"]:
+            urgent = urgency.argmax()
+            others = jax.lax.top_k(worth.at[urgent].set(-jnp.inf), min(2, len(worth)))[1]
+            short = usable[1 + jnp.stack([urgent, others[0], others[-1]])]
+            steps = jax.vmap(partial(_just_in_time, alone, weights))(short[:2])
+            further = play(_follow_ups(short, steps))
+            return weigh(jax.tree.map(lambda *both: jnp.concatenate(both, -1), alone, further))
 
-        promising = (values + (1 - self.promise) * setting.remarks.cost)[1:].max() > values[SILENT]
-        values = jax.lax.cond(promising, look_further, lambda: values)
+        promising = (urgency + (1 - self.promise) * setting.remarks.cost[1:]).max() > 0
+        values = jax.lax.cond(promising, with_follow_ups, lambda: weigh(alone))
         credit = self.patience * setting.remarks.cost[1:].min() * (1 - knowledge.deviated)
         return values.at[SILENT].add(credit)
 
 
-def _follow_ups(message: Int[Array, ""], short: Int[Array, " short"], when: Int[Array, ""]) -> Plan:
-    """Nothing more; one message at step `when`; one when she deviates; or two, one each time."""
-    best, runner_up = short[0], short[min(1, len(short) - 1)]
-    later = [
-        (SILENT, SILENT, 0),
-        *((one, SILENT, when) for one in short[:2]),
-        *((one, SILENT, 0) for one in short),
-        (best, runner_up, 0),
+def _now_or_next(messages: Int[Array, " remark"]) -> Plan:
+    """Each message as the last word: now, and then each but silence after her next action."""
+    now = jnp.append(messages, 0 * messages[1:])
+    later = jnp.append(0 * messages, messages[1:])
+    return Plan(now, later, jnp.ones_like(now), 0 * now, 0 * now)
+
+
+def _just_in_time(
+    alone: Tried, weights: Float[Array, " person"], message: Int[Array, ""]
+) -> Int[Array, ""]:
+    """The step, after the next, at which those who gain most by this message first go wrong."""
+    totals = alone.returns.sum(1)
+    need = weights * jnp.maximum(totals[:, message] - totals[:, SILENT], 0)
+    return 2 + jnp.bincount(alone.trouble[:, SILENT], need, length=LONGEST_ROLLOUT)[2:].argmax()
+
+
+def _follow_ups(short: Int[Array, " 3"], steps: Int[Array, " 2"]) -> Plan:
+    """Ways to go on with and without the most urgent message now.
+
+    What may follow that message may also follow it a step later. Otherwise speaking now would be
+    credited with room for one more message, and facts would be told long before they matter.
+    """
+    urgent, useful, other = short
+    nothing, next_step, on_deviation = (SILENT, 0), 1, 0
+    sequels = [(useful, steps[1]), (useful, on_deviation), (other, on_deviation)]
+    plans = [
+        *((urgent, *sequel, *nothing) for sequel in [*sequels, (useful, next_step)]),
+        *((SILENT, urgent, next_step, *sequel) for sequel in sequels),
+        *((SILENT, one, on_deviation, *nothing) for one in short),
+        (SILENT, urgent, steps[0], *nothing),
+        (SILENT, urgent, on_deviation, useful, on_deviation),
     ]
-    return Plan(jnp.full(len(later), message), *jnp.array(later).T)
+    return Plan(*jnp.array(plans).T)
