@@ -9,7 +9,7 @@ from mentalize.kitchen.jobs import NO_JOB, job_costs
 from mentalize.kitchen.state import View
 from mentalize.kitchen.world import Kitchen
 from mentalize.minds.goals.mind import Mind, with_wait
-from mentalize.partners.history import History
+from mentalize.minds.goals.ranker import Ranking
 
 WAITS_WITHOUT_A_JOB = 0.9
 
@@ -23,16 +23,16 @@ class Idling(eqx.Module):
     kitchen: Kitchen
     ranker: Mind
 
-    def init(self, view: View) -> History:
+    def init(self, view: View) -> Ranking:
         return self.ranker.init(view)
 
-    def update(self, belief: History, view: View) -> History:
+    def update(self, belief: Ranking, view: View) -> Ranking:
         return self.ranker.update(belief, view)
 
     @jax.jit
-    def goals(self, belief: History) -> Goals:
+    def goals(self, belief: Ranking) -> Goals:
         goals = self.ranker.goals(belief)
-        has_job = jnp.any(job_costs(self.kitchen, belief.state) < NO_JOB, axis=1)
+        has_job = jnp.any(job_costs(self.kitchen, belief.history.state) < NO_JOB, axis=1)
         wait = jnp.maximum(goals.p[:, WAIT], WAITS_WITHOUT_A_JOB * ~has_job)
         stations = goals.p / (goals.p[:, :WAIT].sum(axis=1, keepdims=True) + 1e-30)
         return goals._replace(p=with_wait(stations, wait))

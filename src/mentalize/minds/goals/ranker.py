@@ -3,23 +3,26 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from typing import NamedTuple
 
 import equinox as eqx
 import jax
 import jax.numpy as jnp
-from jaxtyping import PRNGKeyArray
+from jaxtyping import Array, Float, PRNGKeyArray
 from pydantic import BaseModel, Field
 
 from mentalize.kitchen.goals import Goals, name_goals
 from mentalize.kitchen.state import View
 from mentalize.kitchen.world import Kitchen
 from mentalize.minds.goals.mind import with_wait
+from mentalize.minds.goals.quirks import Quirks, correct, learn, no_quirks
 from mentalize.partners.chooser import HEADS, Chooser
 from mentalize.partners.cues import read_cues
 from mentalize.partners.descent import Schedule, descend
 from mentalize.partners.examples import Dropout, choice_loss, collect
 from mentalize.partners.history import History, begin, remember
 from mentalize.partners.lessons import Advance, Lesson
+from mentalize.partners.noisy_walker import arrivals, hands
 
 # Labels in hindsight are few and noisy, and a network soon learns them by heart.
 IN_HINDSIGHT = partial(choice_loss, Dropout(0.15, 0.15)), Schedule(1500, 64, 5e-3, 0.3)
@@ -37,25 +40,38 @@ class RankerSize(BaseModel):
         return jax.vmap(partial(Chooser, self.width, self.depth))(keys)
 
 
+class Ranking(NamedTuple):
+    history: History
+    quirks: Quirks
+    p: Float[Array, "cook station"]
+
+
 class Ranker(eqx.Module):
     kitchen: Kitchen
     choosers: Chooser  # an ensemble
 
     @jax.jit
-    def init(self, view: View) -> History:
-        return begin(self.kitchen, view.state)
+    def init(self, view: View) -> Ranking:
+        quirks = no_quirks(self.kitchen.cooks, self.kitchen.stations)
+        return self._rank(begin(self.kitchen, view.state), quirks)
 
     @jax.jit
-    def update(self, belief: History, view: View) -> History:
-        return remember(self.kitchen, belief, view.state)
+    def update(self, belief: Ranking, view: View) -> Ranking:
+        before = belief.history.state
+        arrived = arrivals(self.kitchen, before, view.state.actions)
+        quirks = learn(belief.quirks, hands(before), arrived)
+        return self._rank(remember(self.kitchen, belief.history, view.state), quirks)
 
     @jax.jit
-    def goals(self, belief: History) -> Goals:
-        cues = read_cues(self.kitchen, belief)
+    def goals(self, belief: Ranking) -> Goals:
+        return name_goals(self.kitchen, belief.history.state, belief.p)
+
+    def _rank(self, history: History, quirks: Quirks) -> Ranking:
+        cues = read_cues(self.kitchen, history)
         scores = jax.vmap(lambda chooser: chooser(cues))(self.choosers)
-        stations = jnp.exp(scores.stations).mean(axis=0) * cues.reachable
-        p = with_wait(stations, jax.nn.sigmoid(scores.wait).mean(axis=0))
-        return name_goals(self.kitchen, belief.state, p)
+        stations, wait = jnp.exp(scores.stations).mean(0), jax.nn.sigmoid(scores.wait).mean(0)
+        quirks, stations = correct(quirks, hands(history.state), cues, stations, 1 - wait)
+        return Ranking(history, quirks, with_wait(stations, wait))
 
 
 def fit_ranker(
