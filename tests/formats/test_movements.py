@@ -81,3 +81,9 @@ def test_a_plain_table_of_targets_holds_throughout(tmp_path):
 def test_a_bad_recording_gets_the_place_and_the_cause(tmp_path, samples, targets, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, samples, targets)
+
+
+def test_milliseconds_are_not_taken_for_seconds(tmp_path):
+    rows = "".join(f"{20 * n},{n},0\n" for n in range(10))
+    with pytest.raises(InputError, match="20 seconds apart; if t is in milliseconds"):
+        read(tmp_path, "t,x,y\n" + rows)

@@ -14,6 +14,8 @@ from mentalize.formats.tables import Table, read_table, write_table
 
 MAX_MEGABYTES = 300
 MAX_SAMPLES_BY_TARGETS = 100_000_000
+# Samples further apart than this, in seconds, are no movement: the clock counts something else.
+LONGEST_USUAL_GAP, FEWEST_GAPS = 2.0, 5
 AXES = ("x", "y", "z")
 GAZE = tuple(f"gaze_{axis}" for axis in AXES)
 EYE = tuple(f"eye_{axis}" for axis in AXES)
@@ -75,6 +77,7 @@ def read_recording(
     backwards = (np.diff(t, prepend=t[0]) < 0) & (np.diff(movement, prepend=-1) == 0)
     advice = "time runs backwards; sort the rows, or name each movement in a 'movement' column"
     table.refuse("t", pl.Series(backwards), advice)
+    _check_seconds(table, np.diff(t)[np.diff(movement) == 0])
 
     at = _points(table, AXES[:dimensions])
     gaze = _points(table, GAZE[:dimensions], np.zeros(3))
@@ -112,6 +115,13 @@ def _check_size(rows: int, targets: int) -> None:
         raise InputError(f"{targets:,} targets, and the limit is {MAX_TARGETS:,}")
     if rows * targets > MAX_SAMPLES_BY_TARGETS:
         raise InputError(f"rows x targets is over {MAX_SAMPLES_BY_TARGETS:,}; split the file")
+
+
+def _check_seconds(table: Table, gaps: Float[np.ndarray, " gap"]) -> None:
+    gaps = gaps[gaps > 0]
+    if len(gaps) >= FEWEST_GAPS and (usual := np.median(gaps)) > LONGEST_USUAL_GAP:
+        cause = f"samples are {usual:g} seconds apart; if t is in milliseconds, divide it by 1000"
+        raise InputError(cause, table.path, "column 't'")
 
 
 def _seen(table: Table, dimensions: int) -> Table:
