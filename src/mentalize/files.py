@@ -4,6 +4,8 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from mentalize.errors import InputError
@@ -11,20 +13,28 @@ from mentalize.errors import InputError
 MEGABYTE = 1 << 20
 
 
-def read_text(path: Path, max_megabytes: int) -> str:
-    """A UTF-8 file's text, without a byte-order mark and with plain line ends."""
+def read_bytes(path: Path, max_megabytes: int) -> bytes:
     limit = max_megabytes * MEGABYTE
     try:
         with path.open("rb") as file:
-            # A pipe or a device has no size, so the read is bounded as well.
-            if path.stat().st_size > limit or len(content := file.read(limit + 1)) > limit:
+            # A pipe or a device has no size, so the read is bounded as well. It goes in blocks,
+            # since a single one would set aside the whole limit.
+            blocks = islice(iter(partial(file.read, MEGABYTE), b""), max_megabytes + 1)
+            if path.stat().st_size > limit or len(content := b"".join(blocks)) > limit:
                 raise InputError(f"the file is over the limit of {max_megabytes} MB", path)
-        return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}", path) from None
+    return content
+
+
+def read_text(path: Path, max_megabytes: int) -> str:
+    """A UTF-8 file's text, without a byte-order mark and with plain line ends."""
+    try:
+        text = read_bytes(path, max_megabytes).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError("this is not UTF-8 text; save it as UTF-8", path, f"line {line}") from None
-    except OSError as error:
-        raise InputError(f"cannot read it: {error.strerror}", path) from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 @contextmanager

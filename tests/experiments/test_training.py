@@ -169,3 +169,7 @@ def test_a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one(tmp_path):
         assert not is_finished(tmp_path / "killed")
     subprocess.run([*command, tmp_path / "killed"], check=True, capture_output=True)
     assert results(tmp_path / "killed") == results(tmp_path / "unbroken")
+
+
+def test_a_run_serves_as_the_name_of_its_kitchen():
+    assert load_kitchen(SAMPLE).floorplan == load_kitchen("reduced").floorplan

@@ -8,8 +8,8 @@ from jaxtyping import Int, Shaped
 from pydantic import BaseModel, ConfigDict, Field
 
 from mentalize.errors import InputError, located
-from mentalize.formats.kitchens import KitchenChoice, check_format
-from mentalize.formats.records import validate
+from mentalize.formats.kitchens import KitchenChoice
+from mentalize.formats.records import check_format, validate
 from mentalize.kitchen.blueprint import MAX_COOKS, MAX_STEPS, Blueprint
 from mentalize.kitchen.builtin import FILES, builtin_blueprint
 from mentalize.kitchen.game import Game, name_stations, replay

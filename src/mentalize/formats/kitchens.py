@@ -2,15 +2,15 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
 import tomli_w
+from pydantic import BaseModel
 
 from mentalize.errors import InputError, located, unknown
 from mentalize.files import read_text, write_text
 from mentalize.formats.layouts import read_layout
 from mentalize.formats.levels import read_level
-from mentalize.formats.records import parse_toml, read_record
+from mentalize.formats.records import check_format, parse_json, parse_toml, read_record, validate
 from mentalize.kitchen.blueprint import MAX_COOKS, Blueprint
 from mentalize.kitchen.builtin import FILES, builtin_blueprint
 from mentalize.kitchen.world import Kitchen, build
@@ -18,6 +18,7 @@ from mentalize.kitchen.world import Kitchen, build
 FORMAT = 1
 MAX_MEGABYTES = 1
 SUFFIXES = (".toml", ".layout", ".txt")
+RUN_FILE = "run.json"  # of a training run, which holds its whole kitchen
 RULES = ("salad", "soup", "orders")
 
 KitchenSource = str | os.PathLike[str] | Blueprint | Kitchen
@@ -26,7 +27,7 @@ KitchenSource = str | os.PathLike[str] | Blueprint | Kitchen
 def load_kitchen(
     source: KitchenSource, *, rules: str | None = None, cooks: int | None = None
 ) -> Kitchen:
-    """A built-in kitchen by its name, or the kitchen of a file or a blueprint.
+    """A built-in kitchen by its name, or the kitchen of a file, a training run or a blueprint.
 
     `rules` replaces the kitchen's own, as `soup` does for a `.layout`. `cooks` says how many of
     its start cells are taken: by default all, and two in a gym-cooking level.
@@ -41,9 +42,23 @@ def load_kitchen(
     path = Path(source)
     if not path.suffix and len(path.parts) <= 1 and not os.path.lexists(path):
         raise InputError(f"{unknown('kitchen', source, FILES).cause}, or give a file")
+    if os.path.isfile(path / RUN_FILE):  # noqa: PTH113
+        return load_kitchen(_trained_in(path / RUN_FILE), rules=rules, cooks=cooks)
     text = read_text(path, MAX_MEGABYTES)
     with located(path):
         return parse_kitchen(text, path.name, rules=rules, cooks=cooks)
+
+
+def _trained_in(path: Path) -> Blueprint:
+    class Settings(BaseModel):
+        kitchen: Blueprint
+
+    class Run(BaseModel):
+        settings: Settings
+
+    text = read_text(path, MAX_MEGABYTES)
+    with located(path):
+        return validate(Run, parse_json(text)).settings.kitchen
 
 
 def parse_kitchen(
@@ -64,14 +79,6 @@ def parse_kitchen(
     else:
         raise InputError("a kitchen's file ends in .toml, .layout, or .txt for gym-cooking")
     return build(_adapted(blueprint, rules, cooks))
-
-
-def check_format(version: Any, newest: int) -> None:
-    if isinstance(version, int) and version > newest:
-        cause = f"format {version} is from a newer release; upgrade mentalize to open it"
-        raise InputError(cause)
-    if version not in range(1, newest + 1):
-        raise InputError(f"expected {newest}", "key 'format'")
 
 
 def _known_rules(rules: str) -> str:

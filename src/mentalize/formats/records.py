@@ -35,6 +35,14 @@ def parse_json(text: str) -> Any:
         raise InputError(f"not valid JSON: {error}") from None
 
 
+def check_format(version: Any, newest: int) -> None:
+    if isinstance(version, int) and version > newest:
+        cause = f"format {version} is from a newer release; upgrade mentalize to open it"
+        raise InputError(cause)
+    if version not in range(1, newest + 1):
+        raise InputError(f"expected {newest}", "key 'format'")
+
+
 def validate(record: type[Record], data: object) -> Record:
     """`data` as a `record`, or an error that names the first bad key."""
     try:

@@ -12,8 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from mentalize.errors import InputError, located, unknown
 from mentalize.files import read_text
 from mentalize.formats.assembly import TaskFile
-from mentalize.formats.kitchens import check_format
-from mentalize.formats.records import parse_toml, validate, with_line
+from mentalize.formats.records import check_format, parse_toml, validate, with_line
 from mentalize.pomdp.aspects import by_name, marginals
 from mentalize.pomdp.build import with_aspects
 from mentalize.pomdp.maze import ORIGIN, SENSOR_ACCURACY, Hazard, maze_model, parse_maze

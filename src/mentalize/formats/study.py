@@ -9,8 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_vali
 
 from mentalize.errors import InputError, located
 from mentalize.files import read_text
-from mentalize.formats.kitchens import check_format
-from mentalize.formats.records import parse_json, parse_toml, read_record, validate
+from mentalize.formats.records import check_format, parse_json, parse_toml, read_record, validate
 
 FORMAT = 1
 MAX_MEGABYTES = 1

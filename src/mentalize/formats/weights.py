@@ -11,7 +11,7 @@ import safetensors.numpy
 from pydantic import BaseModel, ConfigDict, Field
 
 from mentalize.errors import InputError, located
-from mentalize.files import MEGABYTE, read_text, replacing, write_text
+from mentalize.files import read_bytes, read_text, replacing, write_text
 from mentalize.formats.records import parse_json, validate
 from mentalize.kitchen.blueprint import Rules
 from mentalize.kitchen.game import Game
@@ -104,11 +104,7 @@ def read_description(folder: Path) -> Description:
 def read_weights(folder: Path, description: Description, like: Tree) -> Tree:
     """The stored arrays, in a tree `like` that of the model that the description calls for."""
     path = folder / description.file_name
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_MEGABYTES * MEGABYTE)
-    except OSError as error:
-        raise InputError(f"cannot read it: {error.strerror}", path) from None
+    content = read_bytes(path, MAX_MEGABYTES)
     if hashlib.sha256(content).hexdigest() != description.sha256:
         cause = f"it is damaged: its hash is not the one in {DESCRIPTION}; copy or fit it again"
         raise InputError(cause, path)

@@ -19,14 +19,14 @@ from mentalize.assistants.learned.skilled import Skilled, Trained
 from mentalize.errors import InputError, located
 from mentalize.files import read_text, replacing, write_text
 from mentalize.formats import weights
-from mentalize.formats.kitchens import check_format
-from mentalize.formats.records import parse_json, validate
+from mentalize.formats.kitchens import RUN_FILE
+from mentalize.formats.records import check_format, parse_json, validate
 from mentalize.kitchen.recipes import orders_of
 from mentalize.kitchen.world import Kitchen, build
 
 FORMAT = 1
 MODEL = "double-dqn"
-SETTINGS, CURVE, CHECKPOINT = "run.json", "curve.csv", "checkpoint.safetensors"
+SETTINGS, CURVE, CHECKPOINT = RUN_FILE, "curve.csv", "checkpoint.safetensors"
 MAX_MEGABYTES = 50
 
 
@@ -132,7 +132,7 @@ def load_trained(folder: Path, kitchen: Kitchen) -> Trained:
         cause = (
             f"it was trained in {run.kitchen.name}, and plays only on that floor with its orders"
         )
-        raise InputError(f"{cause}; train one for {kitchen.blueprint.name}", folder)
+        raise InputError(f"{cause}; name this folder as the kitchen too, or train anew", folder)
     cook = Skilled(kitchen, run.interface)
 
     def first_sight() -> Any:

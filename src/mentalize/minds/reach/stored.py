@@ -7,8 +7,7 @@ from pydantic import Field, RootModel
 
 from mentalize.errors import located, unknown
 from mentalize.files import read_text, write_text
-from mentalize.formats.kitchens import check_format
-from mentalize.formats.records import parse_toml, validate
+from mentalize.formats.records import check_format, parse_toml, validate
 from mentalize.minds.reach.tracker import DEFAULTS, Constants
 
 FORMAT = 1
