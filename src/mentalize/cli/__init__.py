@@ -1,5 +1,6 @@
 """The command line. Commands import JAX inside their functions, so that `--help` is quick."""
 
+import gc
 import sys
 
 import typer
@@ -21,6 +22,7 @@ from mentalize.cli import (
     train,
 )
 from mentalize.cli.runtime import keep_compiled_code
+from mentalize.cli.terminal import add_commands
 from mentalize.errors import InputError
 
 app = typer.Typer(
@@ -28,29 +30,35 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # importing Rich would double the time of --help
 )
 
 
 app.callback()(keep_compiled_code)
-app.command()(demo.demo)
-app.command()(replay.replay)
-app.command()(infer.infer)
-app.command()(fit.fit)
-app.command()(evaluate.evaluate)
-app.command()(run.run)
-app.command()(compare.compare)
-app.command()(generate.generate)
-app.command()(train.train)
-app.command()(train.sweep)
-app.command()(tell.tell)
-app.command()(solve.solve)
-app.command()(track.track)
-app.command()(serve.serve)
-app.command()(serve.export)
+add_commands(
+    app,
+    demo.demo,
+    replay.replay,
+    infer.infer,
+    fit.fit,
+    evaluate.evaluate,
+    run.run,
+    compare.compare,
+    generate.generate,
+    train.train,
+    train.sweep,
+    tell.tell,
+    solve.solve,
+    track.track,
+    serve.serve,
+    serve.export,
+)
 app.add_typer(reproduce.app, name="reproduce")
 
 
 def main() -> None:
+    # Importing and tracing make millions of lasting objects, which need not be searched so often.
+    gc.set_threshold(100_000)
     try:
         app()
     except InputError as error:

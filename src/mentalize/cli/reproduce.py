@@ -3,11 +3,15 @@
 import typer
 
 from mentalize.cli import blind_spots, communication, food_trucks, learners, learning, subgoals
+from mentalize.cli.terminal import add_commands
 
 app = typer.Typer(help="Make a paper's tables and figures again.", no_args_is_help=True)
-app.command()(subgoals.goals)
-app.command()(communication.communication)
-app.command()(blind_spots.blind_spots)
-app.command()(food_trucks.food_trucks)
-app.command()(learning.learning)
-app.command()(learners.learners)
+add_commands(
+    app,
+    subgoals.goals,
+    communication.communication,
+    blind_spots.blind_spots,
+    food_trucks.food_trucks,
+    learning.learning,
+    learners.learners,
+)

@@ -12,6 +12,12 @@ Json = Annotated[bool, typer.Option("--json", help="Print only JSON Lines.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="The same seed, the same result.")]
 
 
+def add_commands(app: typer.Typer, *commands: Callable[..., None]) -> None:
+    """`--help` lists each with its whole first line, which would otherwise be cut short."""
+    for command in commands:
+        app.command(short_help=(command.__doc__ or "").partition("\n")[0])(command)
+
+
 def print_json(line: Mapping[str, object]) -> None:
     print(json.dumps(line, allow_nan=False), flush=True)
 
