@@ -39,6 +39,13 @@ def test_with_an_idle_partner_it_cooks_alone():
     assert one_game("cramped_room", partner="idle")[1].score >= 160
 
 
+@pytest.mark.slow
+def test_it_gambles_on_a_ticket_that_nobody_gives_away():
+    kitchen = mz.load_kitchen("secret_order").blueprint.model_copy(update={"steps": 60})
+    team, played = one_game(kitchen, partner="idle")
+    assert mz.replay(played.game(team)).effective[:, 0].any()
+
+
 def test_it_leaves_the_partners_job_to_her_and_says_so():
     # One onion is missing and she is about to fetch it, though the assistant is nearer to one.
     blueprint = Blueprint(

@@ -27,7 +27,14 @@ from mentalize.kitchen.rules import is_finished
 from mentalize.kitchen.state import State, View
 from mentalize.kitchen.things import EMPTY, Action, Tile
 from mentalize.kitchen.world import Kitchen
-from mentalize.partners.traffic import Traffic, get_unstuck, no_traffic, watch
+from mentalize.partners.traffic import (
+    IDLE_AFTER,
+    Traffic,
+    get_unstuck,
+    has_acted,
+    no_traffic,
+    watch,
+)
 
 # Its options: the scripted cook's goal, its present one, a few others, and one of these first.
 SCRIPTED, PRESENT = 0, 1
@@ -39,6 +46,8 @@ GUESSES = 4
 # In errands: what another option must gain, lest it dither over the luck of the draws.
 MARGIN = 0.03
 LUCK_MARGIN = 0.15  # more, with a partner who pauses at random
+# Nobody is imagined slower than this. With more pauses, luck would decide among a few futures.
+LEAST_PACE = 0.75
 PATIENCE = 25  # steps without an interaction, after which it does as a scripted cook would
 
 
@@ -47,6 +56,7 @@ class Plan(NamedTuple):
     known: Acquaintance
     goal: Int[Array, ""]
     waited: Int[Array, ""]  # steps with a job to do, since its last interaction
+    lull: Int[Array, ""]  # steps in which no partner has given anything away
     expected: Int[Array, " cook"]  # the goals that were likeliest at the last step
     ticket: Int[Array, ""]  # and the ticket
     options: Int[Array, " option"]  # as last weighed
@@ -65,6 +75,7 @@ class Planner(eqx.Module):
             known=strangers(cooks),
             goal=nothing,
             waited=jnp.int32(0),
+            lull=jnp.int32(0),
             expected=jnp.full(cooks, nothing),
             ticket=nothing,
             options=jnp.full(count, nothing),
@@ -78,6 +89,10 @@ class Planner(eqx.Module):
         guess_key, route_key = jax.random.split(key)
         traffic = watch(memory.traffic, view)
         known = get_to_know(memory.known, memory.traffic, view.state)
+        lull = _lull(memory, view)
+        # With nobody to give the ticket away, a gamble on the likeliest beats waiting for ever.
+        gamble = jax.nn.one_hot(goals.ticket.argmax(), len(goals.ticket))
+        goals = goals._replace(ticket=jnp.where(lull >= IDLE_AFTER, gamble, goals.ticket))
         state = with_ticket(view.state, goals.ticket.argmax())
         cost = cautious_costs(kitchen, state, goals.ticket, traffic.idle)
         if len(goals.ticket) == 1:
@@ -86,12 +101,19 @@ class Planner(eqx.Module):
         plan = memory._replace(
             traffic=traffic,
             known=known,
+            lull=lull,
             goal=jnp.where(is_done, WAIT, memory.goal),
             expected=goals.p.argmax(axis=1).at[me].set(WAIT),
             ticket=goals.ticket.argmax(),
         )
 
-        options, is_open = _options(kitchen, state, me, cost[me], plan.goal)
+        # With tickets and no counter, what it takes on a guess can never be put down again. Then
+        # it leaves its jobs only while the ticket is in doubt, and only to walk the likelier way.
+        has_counter = jnp.any((kitchen.tiles == Tile.COUNTER) & kitchen.access[me])
+        may_stock = has_counter | (len(goals.ticket) == 1)
+        options, is_open = _options(
+            kitchen, state, me, cost[me], plan.goal, may_stock | _is_in_doubt(goals)
+        )
         has_news = _has_news(kitchen, view, memory, plan) | (options.goal[PRESENT] != memory.goal)
         is_other = is_open[: 2 + OTHER_GOALS] & (options.goal[: 2 + OTHER_GOALS] != options.goal[0])
         has_choice = is_other.any() | _is_delicate(kitchen, view, goals)
@@ -109,10 +131,8 @@ class Planner(eqx.Module):
         choice = Option(options.goal[best], options.first_action[best])
         plan, action = self._pursue(plan, view._replace(state=state), cost, choice, route_key)
 
-        # It may walk off on a guess, but not take what it could never put down again.
-        is_guess = (goals.ticket.max() < 1 - PLAUSIBLE) & (cost[me, choice.goal] >= NO_JOB)
-        is_final = ~jnp.any((kitchen.tiles == Tile.COUNTER) & kitchen.access[me])
-        action = jnp.where(is_guess & is_final & (action == Action.INTERACT), Action.WAIT, action)
+        may_take = may_stock | (cost[me, choice.goal] < NO_JOB)
+        action = jnp.where(~may_take & (action == Action.INTERACT), Action.WAIT, action)
         has_job = cheapest(cost[me]) != WAIT
         waited = jnp.where(has_job & (action != Action.INTERACT), plan.waited + 1, 0)
         plan = plan._replace(waited=waited, options=weighed, values=values)
@@ -128,7 +148,7 @@ class Planner(eqx.Module):
         key: PRNGKeyArray,
     ) -> tuple[Int[Array, ""], Int[Array, " option"], Float[Array, " option"]]:
         """The best option, with the goals and values of them all."""
-        kitchen, me, pace = self.kitchen, view.cook, plan.known.pace
+        kitchen, me, pace = self.kitchen, view.cook, jnp.maximum(plan.known.pace, LEAST_PACE)
         guesses = _guesses(goals, pace * ~plan.traffic.idle[:, None], me, key)
         imagine = partial(roll_out, kitchen, view.state, me, plan.traffic.still, goals.ticket)
         halves = jax.tree.map(lambda column: column.reshape(2, -1), options)
@@ -173,6 +193,14 @@ class Planner(eqx.Module):
         return plan._replace(traffic=traffic, known=known, goal=choice.goal), action
 
 
+def _lull(before: Plan, view: View) -> Int[Array, ""]:
+    """A stray move does not end a long lull; only a partner's taking or using something does."""
+    others = jnp.arange(len(view.state.held)) != view.cook
+    stirs = jnp.any(has_acted(before.traffic, view.state) & others) & (before.lull < IDLE_AFTER)
+    handles = jnp.any((view.state.held != before.traffic.held) & others)
+    return jnp.where(stirs | handles, 0, before.lull + 1)
+
+
 def _is_close(kitchen: Kitchen, view: View) -> Bool[Array, ""]:
     apart = kitchen.paths.to_floor[-1, view.state.floor[view.cook], view.state.floor]
     return jnp.any((apart > 0) & (apart <= CLOSE))
@@ -180,7 +208,11 @@ def _is_close(kitchen: Kitchen, view: View) -> Bool[Array, ""]:
 
 def _is_delicate(kitchen: Kitchen, view: View, goals: Goals) -> Bool[Array, ""]:
     """Its later options, a step aside or a pause, matter only near somebody or in doubt."""
-    return _is_close(kitchen, view) | (goals.ticket.max() < 1 - PLAUSIBLE)
+    return _is_close(kitchen, view) | _is_in_doubt(goals)
+
+
+def _is_in_doubt(goals: Goals) -> Bool[Array, ""]:
+    return goals.ticket.max() < 1 - PLAUSIBLE
 
 
 def _has_news(kitchen: Kitchen, view: View, before: Plan, now: Plan) -> Bool[Array, ""]:
@@ -201,10 +233,11 @@ def _options(
     me: Int[Array, ""],
     cost: Float[Array, " station"],
     present: Int[Array, ""],
+    may_stray: Bool[Array, ""],
 ) -> tuple[Option, Array]:
     """The scripted goal, its present one, a few others, and a step aside or a pause first."""
     walks = distances(kitchen, state)
-    possible = (would_act(kitchen, state)[me] & (walks[me] < FAR)) | (cost < NO_JOB)
+    possible = (would_act(kitchen, state)[me] & (walks[me] < FAR) & may_stray) | (cost < NO_JOB)
     scripted = cheapest(cost)
     present = jnp.where(possible[present], present, scripted)
 

@@ -47,7 +47,7 @@ def learners(
         for _ in sweep(runs, ray):
             advance(1)
     with progress("Playing", 2) as advance:
-        need_rows = list(study.need_rows(need, 16 if quick else 300))
+        need_rows = list(study.need_rows(need, 16 if quick else 500))
         advance(1)
         cross_rows = list(study.cross_play_rows(cross, 16 if quick else 128))
     write_table(out / "learners_need.csv", pl.DataFrame(need_rows))
