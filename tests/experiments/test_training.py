@@ -146,6 +146,15 @@ def test_a_folder_of_format_1_still_plays():
     assert level("reduced", SAMPLE, mind="oracle")[0] >= 40.5
 
 
+@pytest.mark.slow
+def test_an_unfinished_run_of_format_1_goes_on(tmp_path):
+    folder = shutil.copytree(SAMPLE.with_name("unfinished-run-format-1"), tmp_path / "run")
+    small = {"episodes": 12, "lanes": 2, "replay": 64, "hidden": (8, 8), "batch": 4}
+    curve = train(folder, folder, **small)
+    assert len(curve.steps) == 12
+    assert curve.steps[:4].tolist() == [53, 38, 60, 35]  # as the sample's curve.csv has them
+
+
 def test_the_paper_preset_is_as_published():
     tuning = plan_run("advanced", preset="paper").tuning
     published = (640, 128), 64, 1, 0.9, 0.001, 0.001, 10_000

@@ -25,6 +25,7 @@ from mentalize.kitchen.recipes import orders_of
 from mentalize.kitchen.world import Kitchen, build
 
 FORMAT = 1
+CHECKPOINT_FORMAT = 2
 MODEL = "double-dqn"
 SETTINGS, CURVE, CHECKPOINT = RUN_FILE, "curve.csv", "checkpoint.safetensors"
 MAX_MEGABYTES = 50
@@ -78,7 +79,7 @@ def claim(folder: Path, run: Run) -> None:
 def write_checkpoint(folder: Path, learner: Learner, curve: Curve) -> None:
     arrays = {name: np.array(leaf, order="C") for name, leaf in _named(learner).items()}
     with replacing(folder / CHECKPOINT) as draft:
-        draft.write_bytes(safetensors.numpy.save(arrays))
+        draft.write_bytes(safetensors.numpy.save(arrays | {"format": np.array(CHECKPOINT_FORMAT)}))
     _write_curve(folder, curve)
 
 
@@ -92,13 +93,27 @@ def resume(folder: Path, fresh: Learner) -> Learner:
     except (safetensors.SafetensorError, OSError) as error:
         raise InputError(f"cannot read it ({error}); delete it to start again", path) from None
     wanted = _named(fresh)
+    stored = np.ravel(arrays.get("format", 1)).sum().item()
+    with located(path):
+        check_format(stored, CHECKPOINT_FORMAT)
+    if stored == 1:
+        arrays = _from_format_1(arrays, wanted)
     for name, leaf in wanted.items():
-        if name not in arrays or (arrays[name].shape, arrays[name].dtype) != (
-            leaf.shape,
-            leaf.dtype,
-        ):
+        found = arrays.get(name)
+        if found is None or (found.shape, found.dtype) != (leaf.shape, leaf.dtype):
             raise InputError(f"{name} does not fit this run; delete the file to start again", path)
     return jax.tree.unflatten(jax.tree.structure(fresh), [arrays[name] for name in wanted])
+
+
+def _from_format_1(arrays: dict[str, Any], blank: dict[str, Any]) -> dict[str, Any]:
+    """There a ranker's belief was its history alone. The rest starts blank in games under way."""
+    beliefs = tuple({name.partition(".history.")[0] for name in blank if ".history." in name})
+    moved = {
+        name: arrays.get(name.replace(".history.", ".")) if ".history." in name else leaf
+        for name, leaf in blank.items()
+        if name.startswith(beliefs)
+    }
+    return moved | arrays
 
 
 def finish(folder: Path, run: Run, network: Network, curve: Curve) -> None:

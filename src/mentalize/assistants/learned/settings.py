@@ -22,9 +22,8 @@ class Interface(Part):
     maps: Literal["planes", "compact"] = "compact"
     without: Inputs = ()
     masks: bool = True  # it is shown where each skill leads, and cannot choose an impossible one
-    commit: int = Field(
-        default=8, ge=1, le=1000
-    )  # the most steps for which one choice of skill holds
+    # The most steps for which one choice of skill holds.
+    commit: int = Field(default=8, ge=1, le=1000)
 
 
 class Tuning(Part):
@@ -37,17 +36,15 @@ class Tuning(Part):
     updates: int = Field(default=1, ge=1, le=1024)  # after each step of all the lanes
     batch: int = Field(default=32, ge=1, le=4096)  # stretches of play in an update
     stretch: int = Field(default=7, ge=1, le=128)  # decisions in a stretch
-    trace: float = Field(
-        default=0.6, ge=0, le=1
-    )  # the lambda that mixes a stretch's n-step returns
+    # The lambda that mixes a stretch's n-step returns.
+    trace: float = Field(default=0.6, ge=0, le=1)
     replay: int = Field(default=32_768, ge=1, le=1 << 22)  # decisions that are kept
     discount: float = Field(default=0.9, ge=0, lt=1)  # for each step, however long a decision holds
     reward_scale: float = Field(default=0.1, gt=0)
     learning_rate: float = Field(default=0.002, gt=0, le=1)
     last_learning_rate: float = Field(default=0.0001, gt=0, le=1)
-    target_rate: float = Field(
-        default=0.05, gt=0, le=1
-    )  # the share that each update copies to the target
+    # The share that each update copies to the target.
+    target_rate: float = Field(default=0.05, gt=0, le=1)
     exploring_episodes: int = Field(default=200, ge=1)  # over which epsilon falls from 1
     last_epsilon: float = Field(default=0.02, ge=0, le=1)
 
