@@ -43,7 +43,7 @@ class Rollouts(eqx.Module):
 
     people: int = eqx.field(static=True, default=32)
     promise: Float[Array, ""] | float = eqx.field(default=0.9, converter=jnp.float32)
-    patience: Float[Array, ""] | float = eqx.field(default=0.15, converter=jnp.float32)
+    patience: Float[Array, ""] | float = eqx.field(default=0.25, converter=jnp.float32)
 
     def __call__(
         self, setting: Setting, knowledge: Knowledge, key: PRNGKeyArray
@@ -100,9 +100,9 @@ class Rollouts(eqx.Module):
             further = play(_follow_ups(short, steps))
             return weigh(jax.tree.map(lambda *both: jnp.concatenate(both, -1), alone, further))
 
-        promising = (urgency + (1 - self.promise) * setting.remarks.cost[1:]).max() > 0
-        values = jax.lax.cond(promising, with_follow_ups, lambda: weigh(alone))
         credit = self.patience * setting.remarks.cost[1:].min() * (1 - knowledge.deviated)
+        promising = (urgency + (1 - self.promise) * setting.remarks.cost[1:]).max() > credit
+        values = jax.lax.cond(promising, with_follow_ups, lambda: weigh(alone))
         return values.at[SILENT].add(credit)
 
 
