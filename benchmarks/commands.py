@@ -1,43 +1,35 @@
-"""Commands from a cold start, the planner's decisions, and how both grow with the job."""
+"""Commands from a cold start, and the planner's decisions."""
 
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
-from harness import command_cost, report
+from harness import DATA, command_cost, report
 
 from mentalize.cli.runtime import keep_compiled_code, use_cores
 
-
-def room(width, height):
-    """An open soup kitchen with this much floor."""
-    rows = [" " * width] * height
-    rows[0], rows[-1] = "1" + rows[0][1:], rows[-1][:-1] + "2"
-    sides = ["O", *"X" * (height - 2), "D"]
-    middle = [side + row + "X" for side, row in zip(sides, rows, strict=True)]
-    return ["P".center(width + 2, "X"), *middle, "S".center(width + 2, "X")]
+GYM_COOKING = 10_000  # milliseconds a decision, as stated; the package is not on PyPI
+GAMES = DATA / "human_games" / "games.jsonl"
 
 
 def commands(folder):
-    for name, grid in (("small", room(5, 4)), ("large", room(20, 10))):
-        text = "\n".join(grid)
-        (folder / f"{name}.toml").write_text(f'rules = "soup"\ngrid = """\n{text}\n"""\n')
-    salads = ("run", "advanced", "--assistant", "scripted", "--mind", "none", "--games")
+    one_game = folder / "one.jsonl"
+    one_game.write_text(GAMES.read_text().splitlines()[0])
+    table, page = ("--out", folder / "out.csv"), ("--out", folder / "out.html")
     jobs = {
         "`--help`": ("--help",),
-        "`demo`": ("demo", "--out", folder / "demo.html"),
-        "`run`, planner, 20 floor cells": ("run", folder / "small.toml"),
-        "`run`, planner, 200 floor cells": ("run", folder / "large.toml"),
-        "`run`, scripted, 1,000 salads": (*salads, 1_000),
-        "`run`, scripted, 10,000 salads": (*salads, 10_000),
+        "`demo`": ("demo", *page),
+        "`tell what`": ("tell", "what"),
+        "`replay`, 47 human games to a page": ("replay", GAMES, *page),
+        "`infer`, one of them to CSV": ("infer", one_game, *table),
+        "`infer`, all 47": ("infer", GAMES, *table),
+        "`infer --mind ranker`, all 47": ("infer", GAMES, "--mind", "ranker", *table),
     }
     rows = []
     for number, (name, arguments) in enumerate(jobs.items()):
-        cache = folder / f"cache-{min(number, 4)}"
-        first, second = (command_cost(*arguments, cache=cache) for _ in range(2))
-        is_cold = number <= 4
-        rows.append((name, f"{first[0]:.2f}" * is_cold, f"{second[0]:.2f}", f"{second[1]:.0f}"))
+        first, second = (command_cost(*arguments, cache=folder / str(number)) for _ in range(2))
+        rows.append((name, f"{first[0]:.2f}", f"{second[0]:.2f}", f"{second[1]:.0f}"))
     report(
         "Commands",
         "Whole commands. The first run starts with no compiled code, and the second reuses it.",
@@ -55,7 +47,7 @@ def decisions():
     from mentalize.experiments.match import Match
 
     rows = []
-    for name in ("cramped_room", "counter_circuit", "secret_order", "habits", "crossroads"):
+    for name in ("cramped_room", "counter_circuit", "secret_order", "habits", "crossroads", "open"):
         team = mz.load_team(mz.load_kitchen(name), partner="varied")
         times = []
         for game in range(max(1, 400 // team.kitchen.blueprint.steps)):
@@ -67,12 +59,15 @@ def decisions():
                 if done:
                     break
         # The first steps compile.
-        rows.append((name, *(f"{ms:.1f}" for ms in np.percentile(times[2:], [50, 99]))))
+        median, slow = np.percentile(times[2:], [50, 99])
+        ahead = f"{GYM_COOKING / np.mean(times[2:]):,.0f}x" if team.kitchen.is_salad else ""
+        rows.append((name, f"{median:.1f}", f"{slow:.1f}", ahead))
     report(
         "The planner's decisions",
         "One whole step of one game: the `default` mind, the planner, a `varied` partner and the "
-        "rules.",
-        ("Kitchen", "Median, ms", "99th percentile, ms"),
+        "rules. gym-cooking's Bayesian Delegation was not run. Its 10 s a decision on salad levels "
+        "is a stated baseline, set against the mean here.",
+        ("Kitchen", "Median, ms", "99th percentile, ms", "Faster than gym-cooking"),
         rows,
     )
 

@@ -1,6 +1,6 @@
 """The experiments of docs/need.md. Each result is saved as it comes, so a second run resumes.
 
-uv run python benchmarks/teamwork.py need|levels|clone|stalls --out runs/teamwork
+uv run python benchmarks/teamwork.py need|levels|clone|strangers|stalls --out runs/teamwork
 """
 
 import argparse
@@ -8,6 +8,8 @@ import json
 from itertools import islice
 from pathlib import Path
 from statistics import fmean
+
+from harness import DATA
 
 from mentalize.cli.runtime import keep_compiled_code, use_cores
 
@@ -17,6 +19,7 @@ use_cores()
 import mentalize as mz  # noqa: E402
 from mentalize.cli.compare import print_comparison  # noqa: E402
 from mentalize.experiments.comparison import Comparison, Results, results_of  # noqa: E402
+from mentalize.experiments.fitting import folds_of  # noqa: E402
 from mentalize.experiments.intervals import mean_interval  # noqa: E402
 from mentalize.experiments.stalls import longest_stall  # noqa: E402
 from mentalize.files import write_text  # noqa: E402
@@ -24,7 +27,7 @@ from mentalize.kitchen.generator import generate_kitchens  # noqa: E402
 from mentalize.partners.catalog import PARTNERS  # noqa: E402
 from mentalize.views.comparison import plot_comparisons  # noqa: E402
 
-SEED = 1  # the planner and the kitchens were developed on seeds 0 and 1000
+SEED = 2  # the planner and the kitchens were developed on seeds 0, 1 and 1000
 CLASSIC = (
     "cramped_room",
     "asymmetric_advantages",
@@ -80,12 +83,25 @@ def clone(options):
             print(f"{kitchen:22} {team:18} {scores:.0f}", flush=True)
 
 
+def strangers(options):
+    """The mind is fitted on half of the pairs of people, and the clone on the other half."""
+    games = mz.load_games(DATA / "human_games" / "games.jsonl")
+    for half, model in enumerate(("ranker", "clone")):
+        folder = options.out / f"half-{model}"
+        if not folder.exists():
+            own = [game for game, n in zip(games, folds_of(games, 2), strict=True) if n == half]
+            mz.fit(own, model, folder, holdout=0)
+    options.teams = [f"planner,{options.out / 'half-ranker'}", "scripted,none"]
+    options.partner = str(options.out / "half-clone")
+    clone(options)
+
+
 def stalls(options):
     for partner in [options.partner] if options.partner else PARTNERS:
 
         def work(partner=partner):
             longest = []
-            for number, blueprint in enumerate(islice(generate_kitchens(SEED, 150), options.games)):
+            for number, blueprint in enumerate(islice(generate_kitchens(SEED, 120), options.games)):
                 team = mz.load_team(mz.load_kitchen(blueprint), partner=partner, seat=number % 2)
                 longest.append(longest_stall(next(mz.play(team, 1, SEED)).game(team), team.seat))
             return longest
@@ -96,7 +112,7 @@ def stalls(options):
 
 
 if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (need, levels, clone, stalls)}
+    jobs = {job.__name__: job for job in (need, levels, clone, strangers, stalls)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=jobs)
     parser.add_argument("--out", type=Path, default=Path("runs/teamwork"))

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from harness import HERE, command_cost, peer_python, report, run_script, seconds
+from harness import HERE, peer_python, report, run_script, seconds
 from numpy_speaker import NumpySpeaker
 
 from mentalize.cli.runtime import keep_compiled_code, use_cores
@@ -112,12 +112,9 @@ def main():
         ["Work", "mentalize", "Peer", "Peer's time", "Faster by"],
         against_peers(),
     )
-    with tempfile.TemporaryDirectory() as folder:
-        cold, warm = (command_cost("tell", "what", cache=Path(folder)) for _ in range(2))
     report(
         "The default speaker",
-        "Live decisions in the paper's maze and in a random one of 20 x 20 cells. `mentalize tell "
-        f"what` takes {cold[0]:.1f} s at first, and then {warm[0]:.1f} s and {warm[1]:.0f} MB.",
+        "Live decisions in the paper's maze and in a random one of 20 x 20 cells.",
         ["States", "Median, ms", "Slowest, ms", "Tables, MB"],
         list(growth()),
     )
