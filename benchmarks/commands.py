@@ -25,6 +25,7 @@ def commands(folder):
         "`infer`, one of them to CSV": ("infer", one_game, *table),
         "`infer`, all 47": ("infer", GAMES, *table),
         "`infer --mind ranker`, all 47": ("infer", GAMES, "--mind", "ranker", *table),
+        "`fit`, all 47, with its trial": ("fit", GAMES, "--out", folder / "mind"),
     }
     rows = []
     for number, (name, arguments) in enumerate(jobs.items()):

@@ -1,18 +1,15 @@
 """What each mind costs: live, in a batch, and to fit."""
 
 import time
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import equinox as eqx
 import jax
 import numpy as np
-from harness import DATA, command_cost, report, seconds
+from harness import report, seconds
 
 import mentalize as mz
 from mentalize.cli.runtime import use_cores
 
-GAMES = DATA / "human_games" / "games.jsonl"
 MINDS = {
     "tracker": "counter_circuit",
     "inverse-planning": "counter_circuit",
@@ -58,16 +55,12 @@ def time_mind(name: str, kitchen_name: str) -> list[str]:
 
 
 def main() -> None:
-    with TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        fitting = command_cost("fit", GAMES, "--out", folder / "mind", cache=folder / "cache")
     use_cores(all_of_them=False)
     report(
         "Minds for goals",
         "One `update` and one `goals` for two cooks, on one core: called from Python a step at a "
         f"time, and for each game in a batch of {LANES}. The last column is the first {STEPS} live "
-        "steps, with compiling. `fit --mind ranker` on the 47 human games, with its trial fit and "
-        f"from an empty compile cache, takes {fitting[0]:.0f} s and {fitting[1]:.0f} MB.",
+        "steps, with compiling.",
         ["Mind", "Kitchen", "Live", "In a batch", "First steps"],
         [time_mind(name, kitchen) for name, kitchen in MINDS.items()],
     )

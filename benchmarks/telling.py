@@ -1,5 +1,7 @@
 """Speakers and the walker, beside plain NumPy and pomdp-py; and how they grow with the maze."""
 
+import os
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -11,7 +13,8 @@ from numpy_speaker import NumpySpeaker
 from mentalize.cli.runtime import keep_compiled_code, use_cores
 
 keep_compiled_code()
-use_cores()
+IS_BATCH = sys.argv[1:] == ["episodes"]
+use_cores(all_of_them=IS_BATCH)  # as `tell` does
 
 import jax  # noqa: E402
 
@@ -43,11 +46,24 @@ def live_times(scenario, speaker, walks):
 
 
 def versus(work, ours, peer, theirs):
-    return [work, f"{ours * 1e3:.3g} ms", peer, f"{theirs * 1e3:.3g} ms", f"{theirs / ours:.1f}x"]
+    return [work, f"{ours * 1e3:.3g} ms", peer, f"{theirs * 1e3:.3g} ms", f"{theirs / ours:,.1f}x"]
+
+
+def unscripted():
+    return mz.load_scenario("what").changed(script=[])
+
+
+def episodes():
+    """The seconds and the return of a mean episode."""
+    scenario, speaker = unscripted(), mz.load_speaker("paper")
+    next(mz.simulate(scenario, speaker))
+    begun = time.perf_counter()
+    totals = [episode.total for episode in mz.simulate(scenario, speaker, EPISODES)]
+    return [(time.perf_counter() - begun) / EPISODES, float(np.mean(totals))]
 
 
 def against_peers():
-    scenario = mz.load_scenario("what").changed(script=[])
+    scenario = unscripted()
     setting, state = make_setting(scenario), int(scenario.start.argmax())
     tables = setting.tables
     stated = scenario.believes + 1e-9 * holds(tables, state)
@@ -73,12 +89,9 @@ def against_peers():
     begun = time.perf_counter()
     returns = [plain.episode(state, prior, counts, 60) for _ in range(NUMPY_EPISODES)]
     theirs = (time.perf_counter() - begun) / NUMPY_EPISODES
-    speaker = mz.load_speaker("paper")
-    next(mz.simulate(scenario, speaker))
-    begun = time.perf_counter()
-    totals = [episode.total for episode in mz.simulate(scenario, speaker, EPISODES)]
-    ours = (time.perf_counter() - begun) / EPISODES
-    assert abs(np.mean(totals) - np.mean(returns)) < 1, "the two versions disagree"
+    os.environ["PJRT_NPROC"] = str(os.cpu_count())
+    ours, mean_return = run_script(sys.executable, __file__, "episodes")
+    assert abs(mean_return - np.mean(returns)) < 1, "the two versions disagree"
     rows.append(versus("An episode with it, among a thousand", ours, "NumPy", theirs))
 
     belief, choose = joint(tables, believes), jax.jit(action_values)
@@ -92,9 +105,9 @@ def against_peers():
 
 
 def growth():
-    large = random_maze(0, width=20, height=20, walls=80)
+    large = random_maze(0, width=14, height=14, walls=36)
     scenarios = [mz.load_scenario("maze"), mz.make_scenario(maze_model(large), large)]
-    for scenario, walks in zip(scenarios, (10, 2), strict=True):
+    for scenario, walks in zip(scenarios, (20, 5), strict=True):
         times = live_times(scenario, "default", walks) * 1e3
         stored = sum(array.nbytes for array in jax.tree.leaves(make_setting(scenario))) / 2**20
         figures = np.median(times), times.max(), stored
@@ -114,11 +127,11 @@ def main():
     )
     report(
         "The default speaker",
-        "Live decisions in the paper's maze and in a random one of 20 x 20 cells.",
+        "Live decisions in the paper's maze and in a random one of 14 x 14 cells.",
         ["States", "Median, ms", "Slowest, ms", "Tables, MB"],
         list(growth()),
     )
 
 
 if __name__ == "__main__":
-    main()
+    print(episodes()) if IS_BATCH else main()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import equinox as eqx
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Float, PRNGKeyArray
+from jaxtyping import PRNGKeyArray
 from pydantic import BaseModel, Field
 
 from mentalize.kitchen.goals import Goals, name_goals
@@ -43,7 +43,7 @@ class RankerSize(BaseModel):
 class Ranking(NamedTuple):
     history: History
     quirks: Quirks
-    p: Float[Array, "cook station"]
+    goals: Goals
 
 
 class Ranker(eqx.Module):
@@ -62,16 +62,16 @@ class Ranker(eqx.Module):
         quirks = learn(belief.quirks, hands(before), arrived)
         return self._rank(remember(self.kitchen, belief.history, view.state), quirks)
 
-    @jax.jit
     def goals(self, belief: Ranking) -> Goals:
-        return name_goals(self.kitchen, belief.history.state, belief.p)
+        return belief.goals
 
     def _rank(self, history: History, quirks: Quirks) -> Ranking:
         cues = read_cues(self.kitchen, history)
         scores = jax.vmap(lambda chooser: chooser(cues))(self.choosers)
         stations, wait = jnp.exp(scores.stations).mean(0), jax.nn.sigmoid(scores.wait).mean(0)
         quirks, stations = correct(quirks, hands(history.state), cues, stations, 1 - wait)
-        return Ranking(history, quirks, with_wait(stations, wait))
+        goals = name_goals(self.kitchen, history.state, with_wait(stations, wait))
+        return Ranking(history, quirks, goals)
 
 
 def fit_ranker(
