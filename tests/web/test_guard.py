@@ -1,4 +1,5 @@
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -82,3 +83,12 @@ def test_uploads_and_messages_have_limits(serve):
     seat = client.sit(key)
     seat.send(action="jump")
     assert seat.until("refused")["error"] == "unknown action"
+
+
+def test_a_flood_of_messages_is_refused(serve):
+    client = serve()
+    seat = client.sit(client.cook())
+    with suppress(ConnectionClosed):
+        for _ in range(250):
+            seat.send()
+    assert seat.until("refused")["error"] == "the limit is 200 messages a second"
