@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -15,6 +16,17 @@ keep_compiled_code()
 os.environ.setdefault("PJRT_NPROC", "1")  # one core a test: pytest runs a test on each
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def room_for_compiled_code():
+    """Each compiled kernel is mapped apart, and Linux aborts a process at 65,530 mappings."""
+    maps = Path("/proc/self/maps")
+    if maps.exists() and maps.read_bytes().count(b"\n") > 35_000:
+        import jax  # not above, since JAX reads its settings when it is imported
+
+        jax.clear_caches()
+        gc.collect()
 
 
 @pytest.fixture(scope="session")
