@@ -70,7 +70,7 @@ def report(title: str, method: str, header: Sequence[str], rows: Sequence[Sequen
     """Print a table, and put it in the results page in place of the section of that title."""
     lines = [header, ["---"] * len(header), *rows]
     table = "\n".join(f"| {' | '.join(line)} |" for line in lines)
-    command = f"uv run python benchmarks/{Path(sys.argv[0]).name}"
+    command = f"uv run python benchmarks/{' '.join([Path(sys.argv[0]).name, *sys.argv[1:]])}"
     section = f"## {title}\n\n{method}\n\n{table}\n\n`{command}`, on {hardware()}.\n\n"
     print(section)
     page = PAGE.read_text().rstrip() + "\n\n"

@@ -1,7 +1,7 @@
 """Time to a good assistant, against Stable-Baselines3's DQN.
 
 Set TORCH to the path or address of a CPU wheel of PyTorch, or several GB of CUDA are fetched.
-PEER_SEEDS sets how many seeds race; each takes some minutes.
+PEER_SEEDS sets how many seeds race; each takes some minutes. Arguments name the kitchens.
 """
 
 import os
@@ -13,7 +13,7 @@ from harness import HERE, peer_python, report, run_script
 
 from mentalize.experiments.learning import GOOD_SCORE, GOOD_STEPS, level_of
 
-KITCHENS = ("reduced", "advanced")
+KITCHENS = sys.argv[1:] or ("reduced", "advanced")
 PEER_SEEDS = int(os.environ.get("PEER_SEEDS", 1))
 PATIENCE = 300  # seconds, after which a learner is stopped
 TEST_GAMES, TEST_SEED = 1024, 12345

@@ -150,9 +150,10 @@ def test_a_folder_of_format_1_still_plays():
 def test_an_unfinished_run_of_format_1_goes_on(tmp_path):
     folder = shutil.copytree(SAMPLE.with_name("unfinished-run-format-1"), tmp_path / "run")
     small = {"episodes": 12, "lanes": 2, "replay": 64, "hidden": (8, 8), "batch": 4}
-    curve = train(folder, folder, **small)
-    assert len(curve.steps) == 12
-    assert curve.steps[:4].tolist() == [53, 38, 60, 35]  # as the sample's curve.csv has them
+    before = read_curve(folder).score.tolist()
+    after = train(folder, folder, exploring_episodes=2, **small).score.tolist()
+    assert (len(before), len(after)) == (4, 12)
+    assert after[:4] == before
 
 
 def test_the_paper_preset_is_as_published():

@@ -16,7 +16,7 @@ from mentalize.kitchen.world import Kitchen
 from mentalize.minds.goals import delegation, inverse_planning, irl, tomnet_network
 from mentalize.minds.goals.constants import Make, fit_constants
 from mentalize.minds.goals.mind import Mind
-from mentalize.minds.goals.ranker import Ranker, RankerSize, fit_ranker
+from mentalize.minds.goals.ranker import RankerSize, fit_ranker, ranker_in
 from mentalize.minds.goals.tomnet import cut_clips, tomnet_in
 from mentalize.minds.goals.tomnet_network import Design, Network
 from mentalize.partners.lessons import Advance, Lesson
@@ -60,7 +60,7 @@ METHODS = {
         RankerSize,
         fit_ranker,
         lambda size: jax.eval_shape(size.choosers, jax.random.key(0)),
-        lambda kitchen, _, choosers: Ranker(kitchen.bare(), choosers),
+        ranker_in,
     ),
     "tomnet": Method(Design, partial(_fit_tomnet, "past"), _untrained_tomnet, tomnet_in),
     "tomnet-no-actions": Method(Design, partial(_fit_tomnet, "none"), _untrained_tomnet, tomnet_in),

@@ -8,16 +8,16 @@ from typing import NamedTuple
 import equinox as eqx
 import jax
 import jax.numpy as jnp
-from jaxtyping import PRNGKeyArray
+from jaxtyping import Array, Float, PRNGKeyArray
 from pydantic import BaseModel, Field
 
-from mentalize.kitchen.goals import Goals, name_goals
+from mentalize.kitchen.goals import Goals, name_goals, would_act
 from mentalize.kitchen.state import View
 from mentalize.kitchen.world import Kitchen
 from mentalize.minds.goals.mind import with_wait
 from mentalize.minds.goals.quirks import Quirks, correct, learn, no_quirks
 from mentalize.partners.chooser import HEADS, Chooser
-from mentalize.partners.cues import read_cues
+from mentalize.partners.cues import Cues, read_cues
 from mentalize.partners.descent import Schedule, descend
 from mentalize.partners.examples import Dropout, choice_loss, collect
 from mentalize.partners.history import History, begin, remember
@@ -27,6 +27,7 @@ from mentalize.partners.noisy_walker import arrivals, hands
 # Labels in hindsight are few and noisy, and a network soon learns them by heart.
 IN_HINDSIGHT = partial(choice_loss, Dropout(0.15, 0.15)), Schedule(1500, 64, 5e-3, 0.3)
 AS_RECORDED = partial(choice_loss, Dropout(0.0, 0.0)), Schedule(2000, 64, 8e-3, 0.03)
+USEFUL = 8.0  # the log odds for a station at which something can be done, before any move
 
 
 class RankerSize(BaseModel):
@@ -40,38 +41,71 @@ class RankerSize(BaseModel):
         return jax.vmap(partial(Chooser, self.width, self.depth))(keys)
 
 
+class Ranker(eqx.Module):
+    kitchen: Kitchen
+    choosers: Chooser  # an ensemble
+
+    @jax.jit
+    def init(self, view: View) -> History:
+        return begin(self.kitchen, view.state)
+
+    @jax.jit
+    def update(self, belief: History, view: View) -> History:
+        return remember(self.kitchen, belief, view.state)
+
+    @jax.jit
+    def goals(self, belief: History) -> Goals:
+        chances = _vote(self.choosers, read_cues(self.kitchen, belief))
+        return name_goals(self.kitchen, belief.state, with_wait(*chances))
+
+
 class Ranking(NamedTuple):
     history: History
     quirks: Quirks
     goals: Goals
 
 
-class Ranker(eqx.Module):
+class AdaptiveRanker(eqx.Module):
+    """A ranker that learns each cook's quirks as it watches."""
+
     kitchen: Kitchen
-    choosers: Chooser  # an ensemble
+    choosers: Chooser
 
     @jax.jit
     def init(self, view: View) -> Ranking:
-        quirks = no_quirks(self.kitchen.cooks, self.kitchen.stations)
-        return self._rank(begin(self.kitchen, view.state), quirks)
+        """Its first belief goes by nearness alone. A loop that may start a new game at any step
+        would otherwise run the networks twice in each."""
+        kitchen, history = self.kitchen, begin(self.kitchen, view.state)
+        appeal = USEFUL * would_act(kitchen, view.state) - history.route.distance / 2
+        stations = jax.nn.softmax(appeal, where=history.route.reachable)
+        goals = name_goals(kitchen, view.state, with_wait(stations, jnp.zeros(kitchen.cooks)))
+        return Ranking(history, no_quirks(kitchen.cooks, kitchen.stations), goals)
 
     @jax.jit
     def update(self, belief: Ranking, view: View) -> Ranking:
-        before = belief.history.state
-        arrived = arrivals(self.kitchen, before, view.state.actions)
-        quirks = learn(belief.quirks, hands(before), arrived)
-        return self._rank(remember(self.kitchen, belief.history, view.state), quirks)
+        kitchen, before, state = self.kitchen, belief.history.state, view.state
+        quirks = learn(belief.quirks, hands(before), arrivals(kitchen, before, state.actions))
+        history = remember(kitchen, belief.history, state)
+        cues = read_cues(kitchen, history)
+        stations, wait = _vote(self.choosers, cues)
+        quirks, stations = correct(quirks, hands(state), cues, stations, 1 - wait)
+        return Ranking(history, quirks, name_goals(kitchen, state, with_wait(stations, wait)))
 
     def goals(self, belief: Ranking) -> Goals:
         return belief.goals
 
-    def _rank(self, history: History, quirks: Quirks) -> Ranking:
-        cues = read_cues(self.kitchen, history)
-        scores = jax.vmap(lambda chooser: chooser(cues))(self.choosers)
-        stations, wait = jnp.exp(scores.stations).mean(0), jax.nn.sigmoid(scores.wait).mean(0)
-        quirks, stations = correct(quirks, hands(history.state), cues, stations, 1 - wait)
-        goals = name_goals(self.kitchen, history.state, with_wait(stations, wait))
-        return Ranking(history, quirks, goals)
+
+def ranker_in(kitchen: Kitchen, size: RankerSize, choosers: Chooser) -> Ranker | AdaptiveRanker:
+    """Quirks are learned in hindsight, so only the ensembles that were fitted so learn them."""
+    return (AdaptiveRanker if size.members > 1 else Ranker)(kitchen.bare(), choosers)
+
+
+def _vote(
+    choosers: Chooser, cues: Cues
+) -> tuple[Float[Array, "cook station"], Float[Array, " cook"]]:
+    """The ensemble's mean chance of each station, and of `wait`."""
+    scores = jax.vmap(lambda chooser: chooser(cues))(choosers)
+    return jnp.exp(scores.stations).mean(0) * cues.reachable, jax.nn.sigmoid(scores.wait).mean(0)
 
 
 def fit_ranker(
