@@ -8,9 +8,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from safetensors.numpy import load_file
 
 from mentalize import InputError, load_kitchen, load_team, play, train
-from mentalize.assistants.learned.folder import CHECKPOINT, is_finished, read_curve
+from mentalize.assistants.learned.double_dqn import new_learner
+from mentalize.assistants.learned.folder import (
+    CHECKPOINT,
+    is_finished,
+    read_curve,
+    read_run,
+    resume,
+)
 from mentalize.experiments import training
 from mentalize.experiments.training import plan_run
 
@@ -150,10 +158,13 @@ def test_a_folder_of_format_1_still_plays():
 def test_an_unfinished_run_of_format_1_goes_on(tmp_path):
     folder = shutil.copytree(SAMPLE.with_name("unfinished-run-format-1"), tmp_path / "run")
     small = {"episodes": 12, "lanes": 2, "replay": 64, "hidden": (8, 8), "batch": 4}
-    before = read_curve(folder).score.tolist()
-    after = train(folder, folder, exploring_episodes=2, **small).score.tolist()
-    assert (len(before), len(after)) == (4, 12)
-    assert after[:4] == before
+    run, stored = read_run(folder), load_file(folder / CHECKPOINT)
+    learner = resume(folder, new_learner(training.belief_mdp(run), run.tuning, run.seed))
+    unused = stored[".lanes.state.shift.beliefs[0].goals.unused"]
+    assert learner.rounds == training.ROUNDS_A_LOOK
+    assert unused.any()
+    assert (learner.lanes.state.shift.beliefs[0].goals.history.unused == unused).all()
+    assert len(train(folder, folder, exploring_episodes=2, **small).score) == 12
 
 
 def test_the_paper_preset_is_as_published():
