@@ -1,5 +1,6 @@
 """Commands from a cold start, and the planner's decisions."""
 
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -29,12 +30,15 @@ def commands(folder):
     }
     rows = []
     for number, (name, arguments) in enumerate(jobs.items()):
-        first, second = (command_cost(*arguments, cache=folder / str(number)) for _ in range(2))
-        rows.append((name, f"{first[0]:.2f}", f"{second[0]:.2f}", f"{second[1]:.0f}"))
+        costs = [command_cost(*arguments, cache=folder / str(number))]
+        if arguments[0] != "fit":  # it is long, and seldom run twice
+            costs.append(command_cost(*arguments, cache=folder / str(number)))
+        times = [f"{seconds:.2f}" for seconds, _ in costs]
+        rows.append((name, *[*times, ""][:2], f"{costs[-1][1]:.0f}"))
     report(
         "Commands",
         "Whole commands. The first run starts with no compiled code, and the second reuses it.",
-        ("Command", "First run, s", "Second run, s", "Second run, peak MB"),
+        ("Command", "First run, s", "Second run, s", "Last run, peak MB"),
         rows,
     )
 
@@ -74,6 +78,9 @@ def decisions():
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        commands(Path(scratch))
-    decisions()
+    parts = sys.argv[1:] or ["commands", "decisions"]
+    if "commands" in parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            commands(Path(scratch))
+    if "decisions" in parts:
+        decisions()
