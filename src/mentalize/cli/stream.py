@@ -1,5 +1,6 @@
 """A live stream: one JSON line in, one JSON line out."""
 
+import json
 import sys
 from collections.abc import Callable, Mapping
 from typing import Any, BinaryIO
@@ -15,6 +16,7 @@ def answer_lines(
 ) -> None:
     """Say `ready` on standard error, then answer each line. A bad one gets `{"error": ...}`."""
     source = source or sys.stdin.buffer
+    parse_json(json.dumps({"rehearsal": [0.5]}).encode().decode("utf-8-sig"))  # loads the codec
     print("ready", file=sys.stderr, flush=True)
     while line := source.readline(MEGABYTE):
         try:

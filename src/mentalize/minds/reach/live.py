@@ -19,6 +19,7 @@ from mentalize.minds.reach.tracker import DEFAULTS, LONGEST_GAP, Constants, Reac
 # Room for targets grows by this factor, and each new size is compiled once.
 FIRST_SLOTS = 64
 GROWTH = 4
+REHEARSALS = 20
 
 # A frame crosses to the device as one array: these rows, then one for each slot.
 CLOCK, HAND, GAZE, EYE, FIRST_TARGET = range(5)
@@ -34,13 +35,20 @@ class HandTracker:
 
     def __init__(self, constants: Constants = DEFAULTS) -> None:
         self._constants = jax.device_put(np.array(constants, np.float32))
+        # A rehearsal, so that the first real frame finds all of its code compiled and warm.
+        self._forget()
+        targets = {str(slot): [slot, 1.0, 0.0] for slot in range(FIRST_SLOTS)}
+        for t in range(REHEARSALS):
+            self.update(t, [t, 0.0, 0.0], targets, start=t % 2 == 0)
+        self._forget()
+
+    def _forget(self) -> None:
         self._slots: dict[str, int] = {}
         self._places = np.zeros((0, 0))
         self._origin = np.zeros(0)
         self._time: float | None = None
         self._person: str | None = None
         blank = np.zeros((FIRST_TARGET + FIRST_SLOTS, 4), np.float32)
-        # One step now, so that the first real frame finds it compiled.
         self._reach, goals = _step(_first(blank), blank, self._constants)
         np.asarray(goals)
 
